@@ -1,0 +1,108 @@
+// A pipeline as typed values. docs/pipeline-file.md describes each field.
+#pragma once
+
+#include "pgo_build/support/command.hpp"
+
+#include <variant>
+
+namespace pgo_build {
+
+enum class ProjectKind : std::uint8_t { Cmake, Llvm };
+enum class PgoMode : std::uint8_t { Ir, Cs, Sample, Contextual, None };
+enum class LtoMode : std::uint8_t { Project, Thin, Full, Off };
+enum class BoltMode : std::uint8_t { Off, Instrument, Perf, Lbr, Auto };
+enum class TrainOnly : std::uint8_t { Both, Pgo, Bolt };
+
+/// CMake definitions. A key is NAME or NAME:TYPE; booleans are ON and OFF, lists are joined by ";".
+using Definitions = std::map<std::string, std::string>;
+
+struct CmakeSettings {
+  Definitions defines;
+  Paths caches; ///< Absolute.
+  Strings cflags;
+  Strings ldflags;
+  Strings targets; ///< Only in a stage's settings.
+};
+
+struct RunWork {
+  Strings args;
+};
+struct ShellWork {
+  std::string line;
+};
+struct CtestWork {
+  Strings args;
+};
+struct ProfileWork {
+  Strings paths;
+};
+/// Compiles, once more, some of the sources that the variant's own build tree holds objects of.
+struct Replay {
+  std::string under;    ///< A part of their paths, such as "clang/lib/Sema/".
+  unsigned largest = 1; ///< How many, by size.
+  Strings flags;        ///< Added to each command.
+};
+struct BuildWork {
+  std::string source; ///< Empty if there is only `replay`.
+  Strings targets;
+  Definitions defines;
+  std::vector<Replay> replay;
+};
+
+struct Service {
+  Strings run;
+  Strings ready; ///< Empty: ready at once.
+  Strings stop;  ///< Empty: SIGTERM.
+};
+
+/// Strings keep their placeholders. A path that is relative once they are expanded starts at
+/// `base`.
+struct Workload {
+  std::string name; ///< Never empty, and unique within its list.
+  std::variant<RunWork, ShellWork, CtestWork, ProfileWork, BuildWork> work;
+  fs::path base;
+  std::uint64_t weight = 1;
+  Environment env;
+  std::string cwd; ///< Empty: a fresh scratch folder.
+  std::string stdin_file;
+  std::optional<std::string> expect;
+  bool same_output = false;
+  TrainOnly only = TrainOnly::Both;
+  std::optional<double> timeout_seconds;
+  bool allow_failure = false;
+  Strings inputs;
+  std::optional<Service> service;
+};
+
+struct Pipeline {
+  ProjectKind kind = ProjectKind::Cmake;
+  std::optional<fs::path> source; ///< Absolute; unset if the file does not say.
+  Strings targets;
+  Strings helpers;
+  CmakeSettings cmake;
+  std::map<std::string, CmakeSettings> stages;
+  /// Unset: the project's install rules. Empty: none. Otherwise the targets that install.
+  std::optional<Strings> install;
+  PgoMode pgo = PgoMode::Ir;
+  LtoMode lto = LtoMode::Project;
+  BoltMode bolt = BoltMode::Off;
+  Strings bolt_args;
+  Strings bolt_instrument_args;
+  Strings contextual_roots;
+  bool continuous = false;
+  bool atomic_counters = false;
+  bool partial_training = false;
+  std::vector<Workload> train;
+  std::vector<Workload> benchmark;
+  std::vector<Workload> check;
+};
+
+/// Modes by their names in files and flags, in any letter case. Another name is bad input.
+PgoMode parse_pgo_mode(std::string_view name);
+LtoMode parse_lto_mode(std::string_view name);
+BoltMode parse_bolt_mode(std::string_view name);
+std::string to_string(PgoMode mode);
+std::string to_string(LtoMode mode);
+std::string to_string(BoltMode mode);
+
+} // namespace pgo_build

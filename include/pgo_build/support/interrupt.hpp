@@ -1,0 +1,18 @@
+// SIGINT, SIGTERM and SIGHUP as a request to stop, which running work polls for.
+#pragma once
+
+#include <exception>
+
+namespace pgo_build {
+
+/// Thrown once the children of the work in hand are gone.
+struct Interrupted : std::exception {
+  [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
+};
+
+void catch_interrupts();
+/// The first signal that was caught, or 0.
+int interrupt_signal();
+void throw_if_interrupted();
+
+} // namespace pgo_build

@@ -1,0 +1,32 @@
+# Each layer is a static library of the sources in its folder.
+function(pgo_build_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(pgo_build_${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_include_directories(pgo_build_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(pgo_build_${name} ${ARGN})
+  if(NOT CMAKE_UNITY_BUILD)
+    target_precompile_headers(pgo_build_${name} PRIVATE <algorithm> <chrono> <filesystem> <fstream>
+                              <functional> <map> <set> <fmt/format.h> <nlohmann/json.hpp>)
+  endif()
+endfunction()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+
+pgo_build_layer(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+                PRIVATE Boost::headers PkgConfig::libelf PkgConfig::xxhash)
+pgo_build_layer(engine PUBLIC pgo_build_support)
+pgo_build_layer(cmake PUBLIC pgo_build_support)
+pgo_build_layer(toolchain PUBLIC pgo_build_support)
+pgo_build_layer(profile PUBLIC pgo_build_support)
+pgo_build_layer(pipeline PUBLIC pgo_build_support)
+pgo_build_layer(actions PUBLIC pgo_build_engine pgo_build_cmake pgo_build_toolchain
+                pgo_build_profile pgo_build_pipeline PRIVATE Boost::headers)
+pgo_build_layer(stages PUBLIC pgo_build_actions)
+pgo_build_layer(report PUBLIC pgo_build_engine PRIVATE spdlog::spdlog)
+pgo_build_layer(cli PUBLIC pgo_build_stages pgo_build_report PRIVATE CLI11::CLI11)
+target_compile_definitions(pgo_build_cli PRIVATE PGO_BUILD_VERSION="${PROJECT_VERSION}")
+
+include(embed.cmake)
+pgo_build_embed(pgo_build_support caches pipelines)
+
+add_subdirectory(parse_cache)

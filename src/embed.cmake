@@ -1,0 +1,16 @@
+# Compiles the files of some top-level folders into a target, as pgo_build::embedded_files().
+function(pgo_build_embed target)
+  set(entries "")
+  foreach(folder IN LISTS ARGN)
+    file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*)
+    foreach(name IN LISTS names)
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name})
+      file(READ ${PROJECT_SOURCE_DIR}/${name} text)
+      string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
+    endforeach()
+  endforeach()
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/support/embedded.cpp.in embedded.cpp @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES
+                              SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

@@ -1,0 +1,1 @@
+# pgo-build-cc, the compiler launcher.

@@ -1,0 +1,94 @@
+#include "pgo_build/support/runner.hpp"
+
+#include "pgo_build/support/error.hpp"
+#include "pgo_build/support/interrupt.hpp"
+
+#include <csignal>
+
+namespace pgo_build {
+
+ExitStatus Runner::run(const Command& command, const RunOptions& options) {
+  throw_if_interrupted();
+  LineSplitter lines(options.on_line ? options.on_line : [](std::string_view) {});
+  const ByteSink to_lines = [&](std::string_view bytes) { lines.feed(bytes); };
+  Process process(command, {.on_output = options.on_stdout ? options.on_stdout : to_lines,
+                            .on_error = options.on_stdout ? to_lines : nullptr,
+                            .fixed_addresses = options.fixed_addresses});
+  const Stopwatch running;
+  bool timed_out = false;
+  while (!process.wait_for(Seconds(0.1))) {
+    timed_out = options.timeout && running.elapsed() > *options.timeout;
+    if (timed_out || interrupt_signal() != 0) {
+      process.stop(Seconds(2));
+      process.signal_group(SIGKILL);
+      break;
+    }
+    if (options.on_tick)
+      options.on_tick(process);
+  }
+  lines.finish();
+  throw_if_interrupted();
+  ExitStatus status = process.status();
+  status.timed_out = timed_out;
+  return status;
+}
+
+void Runner::check(const Command& command, const std::string& fix, RunOptions options) {
+  OutputTail tail;
+  options.on_line = [&tail, inner = std::move(options.on_line)](std::string_view line) {
+    tail.add(line);
+    if (inner)
+      inner(line);
+  };
+  const ExitStatus status = run(command, options);
+  if (!status.ok())
+    throw failure(fs::path(command.args.at(0)).filename().string() + " " + status.describe(),
+                  tail.advice(status, fix), tail.evidence(command));
+}
+
+void OutputTail::add(std::string_view line) {
+  constexpr std::size_t kept_lines = 25;
+  constexpr std::size_t kept_width = 400;
+  const std::string_view start = line.substr(0, 8 * kept_width);
+  disk_full_ = disk_full_ || contains(start, "No space left on device") ||
+               contains(start, "Disk quota exceeded");
+  killed_ = killed_ || trim(start).ends_with("Killed") || contains(start, "Killed signal") ||
+            contains(start, "signal 9") || contains(start, "out of memory") ||
+            contains(start, "Cannot allocate memory");
+  if (lines_.size() == kept_lines)
+    lines_.erase(lines_.begin());
+  lines_.push_back(std::string(line.substr(0, kept_width)) +
+                   (line.size() > kept_width ? "..." : ""));
+  if (first_error_.empty() && (contains(start, "error: ") || start.starts_with("CMake Error")))
+    first_error_ = lines_.back();
+}
+
+Strings OutputTail::evidence(const Command& command) const {
+  Strings evidence{"command: " + command.to_shell()};
+  if (!command.cwd.empty())
+    evidence.push_back("in: " + command.cwd.string());
+  if (!first_error_.empty() && !contains(lines_, first_error_))
+    evidence.push_back("first error: " + first_error_);
+  for (const std::string& line : lines_)
+    evidence.push_back("| " + line);
+  return evidence;
+}
+
+std::string OutputTail::advice(const ExitStatus& status, const std::string& otherwise) const {
+  if (disk_full_)
+    return "the disk is full: free some space or add --low-disk, and run the same command again";
+  if (killed_ || (status.signal == SIGKILL && !status.timed_out))
+    return "a process was killed, which usually means that memory ran out: "
+           "run the same command again with a lower -j";
+  return otherwise;
+}
+
+Captured capture(const Command& command) {
+  Captured captured;
+  captured.status = Runner().run(
+      command, {.on_line = [&](std::string_view line) { captured.err.append(line) += '\n'; },
+                .on_stdout = [&](std::string_view bytes) { captured.out += bytes; }});
+  return captured;
+}
+
+} // namespace pgo_build

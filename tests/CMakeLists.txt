@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(test_harness STATIC ${harness_sources})
+target_include_directories(test_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_harness PUBLIC pgo_build_support GTest::gmock_main rapidcheck)
+target_compile_definitions(test_harness PRIVATE PGO_BUILD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           PGO_BUILD_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+# One program, NAME_tests, from the sources in the folder NAME. The other arguments are libraries.
+function(pgo_build_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE test_harness ${ARGN})
+  target_compile_options(${name}_tests PRIVATE -O0)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600 LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+foreach(layer support engine cmake toolchain profile pipeline actions stages report)
+  pgo_build_tests(${layer} pgo_build_${layer})
+endforeach()
+pgo_build_tests(parse_cache pgo_build_parse_cache)

@@ -1,0 +1,25 @@
+// What every test needs: a folder of its own, the checkout, and the real tools.
+#pragma once
+
+#include "pgo_build/support/runner.hpp"
+
+namespace pgo_build::test {
+
+class Scratch : public TemporaryFolder {
+public:
+  fs::path operator/(const fs::path& name) const { return path() / name; }
+  /// Writes a file below this folder, and returns its path.
+  fs::path write(const fs::path& name, std::string_view contents) const;
+};
+
+/// A file of this checkout.
+fs::path checkout_path(const fs::path& name);
+/// A program that this build made, such as "pgo-build".
+fs::path built_program(const std::string& name);
+/// A program of an installed LLVM. Throws if it is missing, which fails the test.
+fs::path llvm_tool(int version, const std::string& name);
+
+/// The standard output of a command. Throws unless it succeeds.
+std::string output_of(const Command& command);
+
+} // namespace pgo_build::test

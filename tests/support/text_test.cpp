@@ -1,0 +1,48 @@
+#include "harness/scratch.hpp"
+#include "pgo_build/support/quote.hpp"
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+namespace pgo_build::test {
+namespace {
+
+rc::Gen<std::string> awkward_word() {
+  return rc::gen::container<std::string>(
+      rc::gen::elementOf(std::string("ab \t\n'\"\\$`;,%*?#~=&|(){}<>!\xc3\xa9")));
+}
+
+RC_GTEST_PROP(Quote, SplittingUndoesJoining, ()) {
+  const auto words = *rc::gen::container<Strings>(awkward_word());
+  RC_ASSERT(shell_split(shell_join(words)) == words);
+}
+
+RC_GTEST_PROP(Quote, TheRealShellReadsAWordBack, ()) {
+  const std::string word = *awkward_word();
+  RC_ASSERT(output_of({.args = {"sh", "-c", "printf %s " + shell_quote(word)}}) == word);
+}
+
+RC_GTEST_PROP(LineSplitter, GivesTheSameLinesHoweverTheBytesArrive, ()) {
+  const std::string text = *awkward_word() + "\n";
+  const auto cut = *rc::gen::inRange<std::size_t>(0, text.size());
+  std::string joined;
+  LineSplitter lines([&](std::string_view line) { joined.append(line) += '\n'; });
+  lines.feed(text.substr(0, cut));
+  lines.feed(text.substr(cut));
+  lines.finish();
+  RC_ASSERT(joined == text);
+}
+
+TEST(Text, FindsTheNearestWord) {
+  EXPECT_EQ(nearest("trian", {"targets", "train", "check"}), "train");
+  EXPECT_EQ(nearest("x", {}), "");
+}
+
+TEST(Text, ParsesOnlyWholeUnsignedNumbers) {
+  EXPECT_EQ(parse_unsigned("18446744073709551615"), UINT64_MAX);
+  for (const char* text : {"", "-1", "1.5", " 1", "18446744073709551616"})
+    EXPECT_EQ(parse_unsigned(text), std::nullopt) << text;
+}
+
+} // namespace
+} // namespace pgo_build::test
