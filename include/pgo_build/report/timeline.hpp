@@ -1,0 +1,20 @@
+// Where a run's time went.
+#pragma once
+
+#include "pgo_build/engine/events.hpp"
+
+#include <set>
+
+namespace pgo_build {
+
+/// The ids on the chain of dependent steps whose wall times have the largest sum: more cores could
+/// not have ended the run sooner without speeding up one of these. Skipped steps are left out.
+std::set<std::string> critical_path(const std::vector<StepResult>& steps);
+
+/// From the start of the run to the end of its last step.
+double run_seconds(const std::vector<StepResult>& steps);
+
+/// Such as "9 ran, 3 cached".
+std::string count_outcomes(const std::vector<StepResult>& steps);
+
+} // namespace pgo_build

@@ -1,0 +1,115 @@
+// report.json, whose fields docs/report.md describes.
+#include "pgo_build/support/json.hpp"
+
+#include "pgo_build/report/display.hpp"
+#include "pgo_build/report/timeline.hpp"
+
+namespace pgo_build {
+namespace {
+
+using ReportJson = nlohmann::ordered_json;
+
+ReportJson or_null(const std::string& text) {
+  return text.empty() ? ReportJson() : ReportJson(text);
+}
+
+template <typename Number> ReportJson or_null(const std::optional<Number>& number) {
+  return number ? ReportJson(*number) : ReportJson();
+}
+
+ReportJson json_of(const fs::path& path) { return path.string(); }
+
+ReportJson json_of(const RunReport::Share& workload) {
+  return {{"name", workload.name}, {"share", workload.share}};
+}
+
+ReportJson json_of(const RunReport::Speedup& speedup) {
+  return {{"ratio", speedup.ratio}, {"low", speedup.low}, {"high", speedup.high}};
+}
+
+template <typename Value> ReportJson json_object(const std::map<std::string, Value>& values) {
+  ReportJson object = ReportJson::object();
+  for (const auto& [name, value] : values)
+    object[name] = json_of(value);
+  return object;
+}
+
+ReportJson json_of(const RunReport::Function& function) {
+  return {{"name", function.name},
+          {"demangled", read_function_name(function.name).name},
+          {"count", function.count},
+          {"problem", or_null(function.problem)}};
+}
+
+ReportJson json_of(const RunReport::Variant& variant) {
+  ReportJson json = {{"name", variant.name}, {"size_bytes", variant.size_bytes}};
+  if (variant.speedup)
+    json["speedup"] = json_of(*variant.speedup);
+  json["benchmarks"] = json_object(variant.benchmarks);
+  return json;
+}
+
+ReportJson json_of(const RunReport::BoltedFile& file) {
+  return {{"file", file.file},
+          {"functions", file.functions},
+          {"functions_with_profile", file.functions_with_profile},
+          {"taken_branches_before", or_null(file.taken_branches_before)},
+          {"taken_branches_after", or_null(file.taken_branches_after)}};
+}
+
+template <typename Item> ReportJson json_array(const std::vector<Item>& items) {
+  ReportJson array = ReportJson::array();
+  for (const Item& item : items)
+    array.push_back(json_of(item));
+  return array;
+}
+
+ReportJson json_steps(const std::vector<StepResult>& steps) {
+  const std::set<std::string> critical = critical_path(steps);
+  ReportJson array = ReportJson::array();
+  for (const StepResult& step : steps)
+    array.push_back({{"id", step.id},
+                     {"status", show_status(step.status)},
+                     {"reason", step.reason},
+                     {"after", step.after},
+                     {"critical", critical.contains(step.id)},
+                     {"start_seconds", step.start_seconds},
+                     {"wall_seconds", step.wall_seconds},
+                     {"cpu_seconds", step.usage.cpu_seconds},
+                     {"max_rss_bytes", step.usage.max_rss_bytes},
+                     {"log", step.log.string()},
+                     {"warnings", step.warnings},
+                     {"error", or_null(step.error ? step.error->render() : "")}});
+  return array;
+}
+
+} // namespace
+
+std::string render_json(const RunReport& report) {
+  return to_text(ReportJson{{"version", 1},
+                            {"status", report.status},
+                            {"exit_code", report.exit_code},
+                            {"error", or_null(report.error)},
+                            {"project", or_null(report.project)},
+                            {"compiler", or_null(report.compiler)},
+                            {"steps", json_steps(report.steps)},
+                            {"profile", or_null(report.profile.string())},
+                            {"artifacts", json_object(report.artifacts)},
+                            {"training", json_array(report.training)},
+                            {"profile_applied", or_null(report.profile_applied)},
+                            {"hottest", json_array(report.hottest)},
+                            {"lost", json_array(report.lost)},
+                            {"parse_cache",
+                             {{"parsed", report.parse_cache.parsed},
+                              {"reused", report.parse_cache.reused},
+                              {"direct", report.parse_cache.direct}}},
+                            {"variants", json_array(report.variants)},
+                            {"shipped", or_null(report.shipped)},
+                            {"bolt",
+                             {{"mode", or_null(report.bolt_mode)},
+                              {"perf_event", or_null(report.perf_event)},
+                              {"files", json_array(report.bolt)}}},
+                            {"warnings", report.warnings}});
+}
+
+} // namespace pgo_build
