@@ -60,4 +60,13 @@ void rename_source_files(const fs::path& input, const fs::path& output,
                          const std::map<std::string, std::string>& new_paths,
                          const ProfileTools& tools);
 
+/// A positive integer. Anything else is bad input.
+std::uint64_t parse_weight(std::string_view text);
+
+/// "WEIGHT,FILE", split at the first comma.
+WeightedInput parse_weighted_input(std::string_view text);
+
+/// The whole output of `profile show`.
+std::string show_profile(const fs::path& path, const ProfileTools& tools, bool json);
+
 } // namespace pgo_build
