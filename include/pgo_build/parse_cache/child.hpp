@@ -1,0 +1,38 @@
+// Running a compiler. Unlike a Process it stays in this process group, which is what ninja signals.
+#pragma once
+
+#include "pgo_build/support/files.hpp"
+
+namespace pgo_build {
+
+/// A file that children inherit and that needs no disk. A killed compile leaves nothing behind.
+class MemoryFile {
+public:
+  explicit MemoryFile(std::string_view contents = {});
+
+  [[nodiscard]] int descriptor() const { return file_.get(); }
+  /// Its name in this process and in children.
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string contents() const { return read_file(path()); }
+
+private:
+  Descriptor file_;
+};
+
+struct ChildResult {
+  int wait_status = 0; ///< From waitpid; 0 is success.
+  std::string errors;  ///< Standard error.
+};
+
+/// Waits for the command. Its standard output goes to `output`, or else to ours.
+ChildResult run_child(const Strings& command, const MemoryFile* output = nullptr);
+
+/// Replaces this process. If that fails, says why and exits with 127, as a shell does.
+[[noreturn]] void become(const Strings& command);
+
+/// The child's exit code. If a signal ended it, the same signal ends this process.
+int exit_code_like(const ChildResult& child);
+
+void print_errors(std::string_view text);
+
+} // namespace pgo_build

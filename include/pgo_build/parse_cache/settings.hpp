@@ -1,0 +1,22 @@
+// What pgo-build tells pgo-build-cc through the environment. docs/parse-cache.md lists the names.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace pgo_build {
+
+struct ParseCacheSettings {
+  std::string cache_folder; ///< Empty: compile directly.
+  std::uint64_t limit_bytes = 0;
+  std::string build_folder;
+  std::string compiler_fingerprint;
+  std::string compiler_folder;
+  std::string last_stage_lto;
+  std::string stats_file;
+};
+
+/// Throws if a value is malformed.
+ParseCacheSettings read_parse_cache_settings();
+
+} // namespace pgo_build

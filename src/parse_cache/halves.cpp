@@ -1,0 +1,147 @@
+#include "pgo_build/parse_cache/halves.hpp"
+
+#include "pgo_build/parse_cache/child.hpp"
+#include "pgo_build/parse_cache/depfile.hpp"
+#include "pgo_build/parse_cache/entry.hpp"
+#include "pgo_build/parse_cache/key.hpp"
+#include "pgo_build/parse_cache/store.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+namespace {
+
+/// Macros that differ between stages or between moments.
+constexpr std::string_view varying_macros =
+    "__DATE__ __TIME__ __TIMESTAMP__ __LLVM_INSTR_PROFILE_GENERATE __LLVM_INSTR_PROFILE_USE";
+
+std::string poison_header() {
+  return "#pragma clang diagnostic push\n"
+         "#pragma clang diagnostic ignored \"-Weverything\"\n"
+         "#pragma GCC poison " +
+         std::string(varying_macros) + "\n#pragma clang diagnostic pop\n";
+}
+
+/// Poison does not reach a macro that was defined before it, as those of -D are.
+bool flags_mention_varying_macro(const Strings& args) {
+  const std::string text = join(args, " ");
+  return std::ranges::any_of(split(varying_macros, ' '),
+                             [&](const std::string& macro) { return contains(text, macro); });
+}
+
+Strings forced_includes(const Compile& compile) {
+  Strings files;
+  for (const Flag& flag : compile.flags)
+    if (flag.name == "-include")
+      files.push_back(flag.value);
+  return files;
+}
+
+/// Runs the front end. An entry with no inputs must not be stored.
+ParseEntry parse_source(const Compile& compile, const ParsePlan& plan) {
+  const MemoryFile poison(poison_header());
+  const MemoryFile depfile;
+  const MemoryFile bitcode;
+  Strings command{compile.compiler, "-include", poison.path()};
+  append(command, plan.args);
+  // Without the order of use lists, the optimizer would make other choices than it does directly.
+  append(command, {"-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists",
+                   "-emit-llvm", "-c", "-o", "-", "-v", "-fno-crash-diagnostics", "-MD", "-MT",
+                   "bitcode", "-MF", depfile.path()});
+  const auto started = std::chrono::system_clock::now();
+  const ChildResult child = run_child(command, &bitcode);
+  const auto verbose = separate_verbose(child.errors);
+  const bool poisoned = child.wait_status != 0 && contains(child.errors, "a poisoned identifier");
+  if (!verbose || (child.wait_status != 0 && !poisoned))
+    return {.obstacle = "parse-failed"};
+
+  Strings files = read_depfile(depfile.contents());
+  std::erase(files, poison.path());
+  auto inputs = record_inputs(std::move(files), forced_includes(compile), *verbose, started);
+  if (!inputs || inputs->files.empty())
+    return {.obstacle = "input-changing"};
+  ParseEntry entry{.build_folder = plan.build_folder, .inputs = std::move(*inputs)};
+  if (poisoned || verbose->read_config_file) {
+    entry.obstacle = poisoned ? "varying-macro" : "config-file";
+  } else {
+    entry.messages = verbose->messages;
+    entry.bitcode = bitcode.contents();
+  }
+  return entry;
+}
+
+/// A depfile also lists what __has_include found, so equal lists mean that every lookup agrees.
+bool preprocessor_finds(const Strings& files, const Compile& compile, const ParsePlan& plan) {
+  const MemoryFile depfile;
+  Strings command{compile.compiler, "-M", "-MT", "bitcode", "-Qunused-arguments"};
+  append(command, plan.args);
+  return run_child(command, &depfile).wait_status == 0 && read_depfile(depfile.contents()) == files;
+}
+
+std::optional<ParseEntry> find_parse(const Compile& compile, const ParsePlan& plan,
+                                     const ParseStore& store) {
+  auto entry = decode_entry(store.load(plan.key));
+  if (!entry)
+    return std::nullopt;
+  move_entry(*entry, plan.build_folder);
+  if (!inputs_unchanged(entry->inputs))
+    return std::nullopt;
+  if (entry->inputs.opaque && entry->obstacle.empty() &&
+      !preprocessor_finds(entry->inputs.files, compile, plan))
+    return std::nullopt;
+  return entry;
+}
+
+HalvesResult generate_code(const Compile& compile, const ParseEntry& entry) {
+  const MemoryFile bitcode(entry.bitcode);
+  Strings command{compile.compiler};
+  append(command, compile.words({FlagRole::Shared, FlagRole::Stage, FlagRole::Lto}));
+  append(command, {"-Qunused-arguments", "-Wno-unknown-warning-option", "-fno-crash-diagnostics",
+                   "-c", "-o", compile.object, "-x", "ir", bitcode.path()});
+  const ChildResult child = run_child(command);
+  if (child.wait_status != 0)
+    return {.obstacle = "codegen-failed"};
+  // Other warnings of the back end need the source to say where they are, or whether they are off.
+  auto errors = join_diagnostics(entry.messages, child.errors, bitcode.path(), compile.source);
+  if (!errors)
+    return {.obstacle = "codegen-warning"};
+  if (const Flag* target = compile.last("-MT"))
+    write_file(compile.depfile, format_depfile(target->value, entry.inputs.files));
+  return {.errors = std::move(*errors)};
+}
+
+HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settings) {
+  if (std::string obstacle = obstacle_to_halves(compile); !obstacle.empty())
+    return {.obstacle = std::move(obstacle)};
+  if (!is_fingerprinted(compile, settings))
+    return {.obstacle = "other-compiler"};
+  const ParsePlan plan = plan_parse(compile, settings);
+  if (flags_mention_varying_macro(plan.args))
+    return {.obstacle = "varying-macro"};
+
+  const ParseStore store(settings.cache_folder, settings.limit_bytes);
+  std::optional<ParseEntry> entry = find_parse(compile, plan, store);
+  const bool reused = entry.has_value();
+  if (!entry) {
+    entry = parse_source(compile, plan);
+    if (!entry->inputs.files.empty())
+      store.save(plan.key, encode_entry(*entry));
+  }
+  if (!entry->obstacle.empty())
+    return {.obstacle = entry->obstacle};
+  HalvesResult result = generate_code(compile, *entry);
+  result.reused = reused;
+  return result;
+}
+
+} // namespace
+
+HalvesResult compile_in_halves(const Compile& compile, const ParseCacheSettings& settings) {
+  try {
+    return try_halves(compile, settings);
+  } catch (const std::exception&) {
+    return {.obstacle = "system-error"};
+  }
+}
+
+} // namespace pgo_build

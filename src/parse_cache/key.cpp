@@ -1,0 +1,128 @@
+#include "pgo_build/parse_cache/key.hpp"
+
+#include "pgo_build/support/command.hpp"
+#include "pgo_build/support/hash.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+namespace {
+
+/// As clang sees it: by the name in PWD, if that is true.
+std::string working_folder() {
+  const std::string named = environment("PWD");
+  std::error_code ignored;
+  return named.starts_with('/') && fs::equivalent(named, ".", ignored)
+             ? named
+             : fs::current_path().string();
+}
+
+bool lies_in(const std::string& path, const std::string& folder) {
+  return !folder.empty() && (path + "/").starts_with(folder + "/");
+}
+
+std::string own_prefix_map(const std::string& build) { return "-ffile-prefix-map=" + build + "=."; }
+
+/// True if the build folder's name cannot reach the bitcode.
+bool maps_build_folder_away(const Compile& compile, const std::string& build) {
+  // The bitcode keeps the source's own path unmapped.
+  if (build.empty() || compile.source.starts_with(build))
+    return false;
+  bool mapped = false;
+  for (const Flag& flag : compile.flags) {
+    // clang maps by text, so it would also rewrite BUILD-extra/x.h, in this stage alone.
+    if (flag.role == FlagRole::SearchPath && flag.value.starts_with(build) &&
+        !lies_in(flag.value, build))
+      return false;
+    // In debug information the last map that matches wins.
+    if (flag.name == own_prefix_map(build))
+      mapped = true;
+    else if (const Strings parts = split(flag.name, '=');
+             parts.size() > 1 && parts[0].ends_with("-prefix-map") && build.starts_with(parts[1]) &&
+             compile.last("-g") != nullptr)
+      mapped = false;
+  }
+  return mapped;
+}
+
+/// For LTO the front end adds type metadata, which a compile without LTO ignores. Unoptimized
+/// code is the exception: its debug information would claim to be optimized.
+std::string lto_of_parse(const Compile& compile, const ParseCacheSettings& settings) {
+  const Flag* level = compile.last("-O");
+  const bool optimizes = level != nullptr && level->name != "-O0";
+  return compile.lto.empty() && optimizes ? settings.last_stage_lto : compile.lto;
+}
+
+/// What -march=native depends on. An out folder may be carried to another machine.
+std::string host_processor() {
+  std::string description;
+  for (const std::string& line : split(read_head("/proc/cpuinfo", 8192), '\n')) {
+    if (line.starts_with("processor") && !description.empty())
+      break;
+    for (const char* label : {"vendor_id", "cpu family", "model", "flags", "Features", "CPU "})
+      if (line.starts_with(label))
+        description += line;
+  }
+  return description;
+}
+
+void hash_compiler(const Compile& compile, const ParseCacheSettings& settings, Hasher& hasher) {
+  hasher.add_field("compiler", settings.compiler_fingerprint);
+  hasher.add_field("called as", find_program(compile.compiler).string());
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "CLANG_NO_DEFAULT_CONFIG"})
+    hasher.add_field(name, environment(name));
+  for (const fs::directory_entry& entry : fs::directory_iterator(settings.compiler_folder))
+    if (entry.path().native().ends_with(".cfg"))
+      hasher.add_field("configuration file", entry.path().native());
+}
+
+void hash_path(std::string_view label, const std::string& path, const std::string& build,
+               Hasher& hasher) {
+  const bool inside = lies_in(path, build);
+  hasher.add_field(label, inside ? path.substr(build.size()) : path);
+  hasher.add_field("in the build folder", inside ? "yes" : "no");
+}
+
+void hash_flag(const Flag& flag, const std::string& build, Hasher& hasher) {
+  if (flag.role == FlagRole::SearchPath) {
+    hash_path(flag.name, flag.value, build, hasher);
+  } else if (!build.empty() && flag.name == own_prefix_map(build)) {
+    hasher.add_field("build folder", "mapped");
+  } else {
+    hasher.add_field(flag.name, flag.value);
+    if (flag.name.ends_with("=native"))
+      hasher.add_field("processor", host_processor());
+  }
+}
+
+} // namespace
+
+bool is_fingerprinted(const Compile& compile, const ParseCacheSettings& settings) {
+  const fs::path program = find_program(compile.compiler);
+  std::error_code ignored;
+  return !settings.compiler_fingerprint.empty() && !program.empty() &&
+         fs::equivalent(fs::canonical(program).parent_path(), settings.compiler_folder, ignored);
+}
+
+ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings) {
+  ParsePlan plan;
+  if (maps_build_folder_away(compile, settings.build_folder))
+    plan.build_folder = settings.build_folder;
+  Hasher hasher;
+  hash_compiler(compile, settings, hasher);
+  hash_path("working folder", working_folder(), plan.build_folder, hasher);
+  for (const Flag& flag : compile.flags) {
+    if (flag.role == FlagRole::Stage || flag.role == FlagRole::Lto || flag.role == FlagRole::Output)
+      continue;
+    append(plan.args, flag.words);
+    hash_flag(flag, plan.build_folder, hasher);
+  }
+  const std::string lto = lto_of_parse(compile, settings);
+  if (!lto.empty())
+    plan.args.push_back("-flto=" + lto);
+  hasher.add_field("lto", lto);
+  plan.key = hasher.digest();
+  return plan;
+}
+
+} // namespace pgo_build

@@ -1,0 +1,126 @@
+#include "pgo_build/parse_cache/launch.hpp"
+
+#include "pgo_build/parse_cache/child.hpp"
+#include "pgo_build/parse_cache/halves.hpp"
+#include "pgo_build/parse_cache/notes.hpp"
+#include "pgo_build/parse_cache/user_launcher.hpp"
+#include "pgo_build/support/command.hpp"
+#include "pgo_build/support/error.hpp"
+
+#include <cstdlib>
+#include <fcntl.h>
+
+namespace pgo_build {
+namespace {
+
+/// Set for the pgo-build-cc that ccache runs on a miss. It leaves the trace in its output, for
+/// ccache to store, and the notes to the one in front of ccache.
+constexpr const char* behind_ccache = "PGO_BUILD_CC_BEHIND_CCACHE";
+
+/// One write to a file opened for appending is atomic.
+void count_compile(const ParseCacheSettings& settings, const std::string& outcome) {
+  if (settings.stats_file.empty())
+    return;
+  try {
+    Descriptor(settings.stats_file, O_WRONLY | O_APPEND | O_CREAT)
+        .write(outcome + "\n", settings.stats_file);
+  } catch (const Error& error) {
+    print_errors("pgo-build-cc: warning: " + error.render() + "\n");
+  }
+}
+
+class CompileLaunch {
+public:
+  CompileLaunch(const Strings& command, ParseCacheSettings settings)
+      : compile_(read_compile(command)), settings_(std::move(settings)),
+        takes_notes_(needs_notes(compile_) && environment(behind_ccache).empty()) {
+    remove_notes(compile_);
+    if (takes_notes_)
+      request_trace(compile_);
+  }
+
+  [[nodiscard]] int run() const {
+    if (settings_.cache_folder.empty())
+      return run_directly(compile_.command(), "disabled");
+    const HalvesResult result = compile_in_halves(compile_, settings_);
+    if (!result.obstacle.empty())
+      return run_directly(compile_.command(), result.obstacle);
+    count_compile(settings_, result.reused ? "reused" : "parsed");
+    return finish({.errors = result.errors});
+  }
+
+  [[nodiscard]] int run_through(const Strings& launcher) const {
+    const LauncherKind kind = identify_launcher(launcher);
+    const Strings command = command_through(launcher, kind, compile_);
+    if (settings_.cache_folder.empty())
+      return run_directly(command, "disabled");
+    if (kind == LauncherKind::Distcc || kind == LauncherKind::Icecc)
+      return run_directly(command, "distributed");
+    // ccache splits its prefix command at blanks.
+    const std::string self = fs::read_symlink("/proc/self/exe");
+    if (kind != LauncherKind::Ccache || contains(self, " "))
+      return run_directly(command, "launcher");
+    const std::string obstacle = obstacle_to_halves(compile_);
+    return obstacle.empty() ? run_around_ccache(command, self) : run_directly(command, obstacle);
+  }
+
+private:
+  [[nodiscard]] int run_directly(const Strings& command, const std::string& reason) const {
+    count_compile(settings_, "direct " + reason);
+    if (!takes_notes_)
+      become(command);
+    return finish(run_child(command));
+  }
+
+  /// ccache sees the usual command and stores the object. Its misses come back to this program.
+  [[nodiscard]] int run_around_ccache(const Strings& command, const std::string& self) const {
+    const MemoryFile outcomes;
+    ::setenv("CCACHE_PREFIX", self.c_str(), 1);
+    ::setenv("PGO_BUILD_CC_STATS", outcomes.path().c_str(), 1);
+    ::setenv(behind_ccache, "1", 1);
+    const ChildResult child = run_child(command);
+    const Strings lines = split(outcomes.contents(), '\n');
+    count_compile(settings_, lines.empty() ? "direct ccache-hit" : lines.back());
+    return finish(child);
+  }
+
+  [[nodiscard]] int finish(const ChildResult& child) const {
+    if (!takes_notes_) {
+      print_errors(child.errors);
+      return exit_code_like(child);
+    }
+    const TracedOutput output = separate_trace(child.errors);
+    print_errors(output.messages);
+    if (child.wait_status != 0)
+      return exit_code_like(child);
+    try {
+      write_notes(compile_, output);
+    } catch (const std::exception&) {
+      fs::remove(compile_.object); // Or make would take it for finished.
+      throw;
+    }
+    return 0;
+  }
+
+  Compile compile_;
+  ParseCacheSettings settings_;
+  bool takes_notes_;
+};
+
+} // namespace
+
+int launch_compile(const Strings& args) {
+  constexpr std::string_view via = "--via=";
+  Strings launcher;
+  auto word = args.begin();
+  for (; word != args.end() && word->starts_with(via); ++word)
+    launcher.push_back(word->substr(via.size()));
+  if (word == args.end() || word->starts_with('-'))
+    throw bad_input("no compiler to run",
+                    "pgo-build runs this program itself, as a compiler launcher",
+                    {"usage: pgo-build-cc [--via=WORD]... COMPILER ARGS..."});
+  const CompileLaunch launch(Strings(word, args.end()), read_parse_cache_settings());
+  return launcher.empty() ? launch.run() : launch.run_through(launcher);
+}
+
+} // namespace pgo_build

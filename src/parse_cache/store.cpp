@@ -1,0 +1,68 @@
+#include "pgo_build/parse_cache/store.hpp"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <tuple>
+
+namespace pgo_build {
+
+ParseStore::ParseStore(const fs::path& folder, std::uint64_t limit_bytes)
+    : entries_(folder / "entries-1"), size_file_(folder / "size-1"), limit_bytes_(limit_bytes) {}
+
+std::string ParseStore::load(const std::string& key) const {
+  const fs::path file = entries_ / key;
+  ::utimensat(AT_FDCWD, file.c_str(), nullptr, 0); // Eviction goes by this time.
+  try {
+    return read_file(file);
+  } catch (const std::exception&) {
+    return "";
+  }
+}
+
+void ParseStore::save(const std::string& key, std::string_view bytes) const {
+  if (bytes.size() > limit_bytes_)
+    return;
+  try {
+    write_file(entries_ / key, bytes);
+    account_for(bytes.size());
+  } catch (const std::exception&) {
+    return; // The compile has its bitcode in memory, so only a later one pays.
+  }
+}
+
+/// A running total spares each compile a walk of the folder. A replaced entry is counted twice,
+/// which only brings the next walk forward.
+void ParseStore::account_for(std::uint64_t added_bytes) const {
+  constexpr std::size_t width = 20;
+  const Descriptor file(size_file_, O_WRONLY | O_CREAT);
+  ::flock(file.get(), LOCK_EX);
+  const std::string stored = read_head(size_file_, width);
+  const auto before = stored.size() == width ? parse_unsigned(stored) : std::nullopt;
+  const bool fits = before && *before <= limit_bytes_ - added_bytes;
+  const std::string total = std::to_string(fits ? *before + added_bytes : evict());
+  file.write(std::string(width - total.size(), '0') + total, size_file_);
+}
+
+/// Leaves a fifth of the limit free, so that walks are rare. Returns the bytes that remain.
+std::uint64_t ParseStore::evict() const {
+  std::vector<std::tuple<std::int64_t, std::int64_t, std::uint64_t, fs::path>> oldest_first;
+  std::uint64_t total = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(entries_)) {
+    struct stat status{};
+    if (::lstat(entry.path().c_str(), &status) != 0)
+      continue;
+    const auto size = static_cast<std::uint64_t>(status.st_size);
+    oldest_first.emplace_back(status.st_mtim.tv_sec, status.st_mtim.tv_nsec, size, entry.path());
+    total += size;
+  }
+  std::ranges::sort(oldest_first);
+  std::error_code ignored;
+  for (const auto& [seconds, nanoseconds, size, file] : oldest_first)
+    if (total > limit_bytes_ - (limit_bytes_ / 5) && fs::remove(file, ignored))
+      total -= size;
+  return total;
+}
+
+} // namespace pgo_build
