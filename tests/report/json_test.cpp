@@ -1,0 +1,59 @@
+// report.json.
+#include "pgo_build/support/json.hpp"
+#include "report/sample.hpp"
+
+#include <gtest/gtest.h>
+
+namespace pgo_build::test {
+namespace {
+
+Json parsed_report(const RunReport& report) { return Json::parse(render_json(report)); }
+
+TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
+  EXPECT_EQ(parsed_report({.status = "failed", .exit_code = 2, .error = "no compiler"}),
+            Json::parse(R"({
+    "version": 1, "status": "failed", "exit_code": 2, "error": "no compiler", "project": null,
+    "compiler": null, "steps": [], "profile": null, "artifacts": {}, "training": [],
+    "profile_applied": null, "hottest": [], "lost": [], "variants": [], "shipped": null,
+    "parse_cache": {"parsed": 0, "reused": 0, "direct": {}},
+    "bolt": {"mode": null, "perf_event": null, "files": []}, "warnings": []})"));
+}
+
+TEST(ReportJson, HoldsTheResults) {
+  const Json json = parsed_report(full_report());
+  EXPECT_EQ(json["profile"], "/out/pgo_profile.prof");
+  EXPECT_EQ(json["artifacts"], Json::parse(R"({"app": "/out/final/bin/app"})"));
+  EXPECT_EQ(json["training"][0], Json::parse(R"({"name": "parse", "share": 0.75})"));
+  EXPECT_EQ(json["profile_applied"], 0.998);
+  EXPECT_EQ(json["parse_cache"],
+            Json::parse(R"({"parsed": 8, "reused": 16, "direct": {"C source": 3}})"));
+  EXPECT_EQ(json["shipped"], "bolt");
+  EXPECT_EQ(json["lost"][0]["demangled"], "step(int)");
+  EXPECT_EQ(json["bolt"]["files"][0]["taken_branches_after"], 600000);
+}
+
+TEST(ReportJson, OnlyAMeasuredVariantHasASpeedup) {
+  const Json variants = parsed_report(full_report())["variants"];
+  EXPECT_FALSE(variants[0].contains("speedup"));
+  EXPECT_EQ(variants[1]["speedup"], Json::parse(R"({"ratio": 1.31, "low": 1.28, "high": 1.34})"));
+}
+
+TEST(ReportJson, DescribesAFailedStep) {
+  StepResult step = ran_step("train.a", {"instrumented.build"}, 1, 2);
+  step.status = StepStatus::Failed;
+  step.error = failure("it crashed", "mend it");
+  EXPECT_EQ(parsed_report({.steps = {step}})["steps"][0], Json::parse(R"({
+    "id": "train.a", "status": "failed", "reason": "it has not run before", "critical": true,
+    "after": ["instrumented.build"], "start_seconds": 1, "wall_seconds": 2, "cpu_seconds": 4,
+    "max_rss_bytes": 209715200, "log": "/out/logs/train.a.log", "warnings": [],
+    "error": "it crashed\n  fix: mend it"})"));
+}
+
+TEST(ReportJson, ReplacesInvalidUtf8AndKeepsTheRest) {
+  const Json json = parsed_report(report_naming("\xff\"é\x1b"));
+  EXPECT_EQ(json["warnings"][0], "\uFFFD\"é\x1b");
+  EXPECT_TRUE(json["artifacts"].contains("\uFFFD\"é\x1b"));
+}
+
+} // namespace
+} // namespace pgo_build::test

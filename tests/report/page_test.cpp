@@ -1,0 +1,115 @@
+// report.html, as a real browser lays it out.
+#include "harness/scratch.hpp"
+#include "pgo_build/support/json.hpp"
+#include "report/sample.hpp"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+namespace pgo_build::test {
+namespace {
+
+/// Loads each of `pages` in a frame, and leaves what it finds there as JSON between two markers.
+constexpr std::string_view page_probe = R"js(
+const inspect = page => {
+  const all = selector => [...page.querySelectorAll(selector)];
+  const extent = mark => {
+    const [box, track] = [mark, mark.parentNode].map(node => node.getBoundingClientRect());
+    return [box.left, box.right].map(x => Math.round(100 * (x - track.left) / track.width));
+  };
+  return {
+    title: page.title,
+    text: page.body.innerText,
+    sections: all('section').map(node => node.id),
+    tags: [...new Set(all('*').map(node => node.localName))].sort(),
+    attributes: [...new Set(all('*').flatMap(node => node.getAttributeNames()))].sort(),
+    critical: all('.critical .name').map(node => node.firstChild.textContent),
+    steps: all('#timeline .track i').map(extent),
+    intervals: all('#variants .interval').map(extent),
+    overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
+    brightness: Number(getComputedStyle(page.body).backgroundColor.match(/\d+/)[0])};
+};
+const frames = pages.map(({html, scheme}) => {
+  const frame = Object.assign(document.createElement('iframe'), {srcdoc: html, width: 1100});
+  frame.style.colorScheme = scheme;
+  return document.body.appendChild(frame);
+});
+onload = () => {
+  const escape = letter => '\\u' + letter.charCodeAt(0).toString(16).padStart(4, '0');
+  const found = JSON.stringify(frames.map(frame => inspect(frame.contentDocument)));
+  document.documentElement.textContent = '@@' + found.replace(/[<>&@]/g, escape) + '@@';
+};
+)js";
+
+Json browser_page(const RunReport& report, const std::string& scheme = "light") {
+  return {{"html", render_html(report)}, {"scheme", scheme}};
+}
+
+Json seen_in_browser(const std::vector<Json>& pages) {
+  const Scratch scratch;
+  scratch.write("probe.js", "const pages = " + to_text(Json(pages)) + std::string(page_probe));
+  const fs::path probe = scratch.write(
+      "probe.html", "<!DOCTYPE html><meta charset=utf-8><body><script src=probe.js></script>");
+  Strings args = {"chromium",
+                  "--headless",
+                  "--disable-gpu",
+                  "--disable-quic",
+                  "--no-first-run",
+                  "--disable-background-networking",
+                  "--disable-component-update",
+                  "--disable-sync",
+                  "--host-resolver-rules=MAP * ~NOTFOUND",
+                  "--user-data-dir=" + (scratch / "browser").string(),
+                  "--dump-dom"};
+  if (geteuid() == 0) // Chromium refuses to start as root with its sandbox.
+    args.emplace_back("--no-sandbox");
+  args.push_back("file://" + probe.string());
+  return Json::parse(split(output_of({.args = args}), '@').at(1));
+}
+
+void expect_text(const Json& page, const Strings& parts) {
+  for (const std::string& part : parts)
+    EXPECT_THAT(page["text"].get<std::string>(), testing::HasSubstr(part));
+}
+
+TEST(Page, ShowsWhatARunHasAndNothingElse) {
+  const Json seen =
+      seen_in_browser({browser_page(full_report()),
+                       browser_page({.status = "failed", .exit_code = 2, .error = "no compiler"})});
+  const Json& full = seen[0];
+  EXPECT_EQ(full["sections"], Json({"warnings", "variants", "timeline", "training", "hottest",
+                                    "lost", "bolt", "parse-cache", "files"}));
+  expect_text(full, {"1.36x as fast", "1.28x to 1.34x", "75.0%", "app::parse(std::vector<int",
+                     "1,204,000", "its control flow changed", "120 of 400", "-40.0%", "C source"});
+  EXPECT_EQ(full["critical"],
+            Json({"instrumented.build", "train.parse", "optimized.build", "benchmark.unseen"}));
+  EXPECT_EQ(full["steps"].front(), Json({0, 25}));
+  EXPECT_EQ(full["steps"].back(), Json({50, 100}));
+  EXPECT_EQ(full["intervals"].front(), Json({61, 74})); // 1.28 to 1.34, of 1 to 1.45 and margins.
+
+  EXPECT_EQ(seen[1]["sections"], Json::array());
+  expect_text(seen[1], {"failed with exit code 2", "no compiler"});
+}
+
+TEST(Page, KeepsHostileNamesAsTextInLightAndDark) {
+  const std::string name = "'\"></title></pre><script>x()</script><img src=x onerror=x()>&lt{}";
+  RunReport plain = full_report();
+  plain.error = "an error";
+  const Json seen =
+      seen_in_browser({browser_page(plain), browser_page(report_naming(name), "dark"),
+                       browser_page(report_naming(std::string(3000, 'w') + "\xff\x1b"))});
+  EXPECT_EQ(seen[1]["title"], "pgo-build: " + name);
+  expect_text(seen[1], {"Compiled directly: " + name, "Sampled event: " + name});
+  EXPECT_EQ(seen[1]["tags"], seen[0]["tags"]);
+  EXPECT_THAT(seen[1]["tags"].get<Strings>(), testing::Not(testing::Contains("script")));
+  EXPECT_EQ(seen[1]["attributes"], Json({"charset", "class", "content", "http-equiv", "id", "lang",
+                                         "name", "style", "title"}));
+  EXPECT_GT(seen[0]["brightness"], 200);
+  EXPECT_LT(seen[1]["brightness"], 50);
+
+  expect_text(seen[2], {"w\\xff\\x1b"});
+  EXPECT_EQ(seen[2]["overflows"], false);
+}
+
+} // namespace
+} // namespace pgo_build::test

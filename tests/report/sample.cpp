@@ -1,0 +1,65 @@
+// Reports for the renderers' tests. Their figures are made up.
+#include "report/sample.hpp"
+
+namespace pgo_build::test {
+
+StepResult ran_step(const std::string& id, const Strings& after, double start, double wall) {
+  return {.id = id,
+          .after = after,
+          .status = StepStatus::Ran,
+          .reason = "it has not run before",
+          .start_seconds = start,
+          .wall_seconds = wall,
+          .usage = {.cpu_seconds = wall * 2, .max_rss_bytes = 200U << 20U},
+          .log = "/out/logs/" + id + ".log"};
+}
+
+RunReport full_report() {
+  return {
+      .status = "ok",
+      .project = "app",
+      .compiler = "clang 19.1.4",
+      .steps = {ran_step("instrumented.build", {}, 0, 20), ran_step("baseline.build", {}, 0, 25),
+                ran_step("train.parse", {"instrumented.build"}, 20, 10),
+                ran_step("train.sort", {"instrumented.build"}, 25, 2),
+                ran_step("optimized.build", {"train.sort", "train.parse"}, 30, 10),
+                ran_step("benchmark.unseen", {"baseline.build", "optimized.build"}, 40, 40)},
+      .profile = "/out/pgo_profile.prof",
+      .artifacts = {{"app", "/out/final/bin/app"}},
+      .training = {{"parse", 0.75}, {"sort", 0.25}},
+      .profile_applied = 0.998,
+      .hottest = {{"_ZN3app5parseERKSt6vectorIiSaIiEE", 1204000}, {"src/sort.c;f", 300000}},
+      .lost = {{"_Z4stepi", 3000, "its control flow changed"}},
+      .parse_cache = {.parsed = 8, .reused = 16, .direct = {{"C source", 3}}},
+      .variants = {{.name = "baseline", .size_bytes = 150000},
+                   {.name = "pgo",
+                    .size_bytes = 140000,
+                    .speedup = RunReport::Speedup{1.31, 1.28, 1.34},
+                    .benchmarks = {{"large", {1.4, 1.35, 1.45}}, {"small", {1.22, 1.18, 1.26}}}},
+                   {.name = "bolt",
+                    .size_bytes = 4400000,
+                    .speedup = RunReport::Speedup{1.36, 1.32, 1.4}}},
+      .shipped = "bolt",
+      .bolt_mode = "perf",
+      .perf_event = "cpu-clock",
+      .bolt = {{"bin/app", 400, 120, 1000000, 600000}},
+      .warnings = {"workload \"parse\" drowns the others"}};
+}
+
+RunReport report_naming(const std::string& text) {
+  RunReport report = full_report();
+  report.error = report.project = report.compiler = report.perf_event = text;
+  report.steps.back().id = report.steps.back().reason = text;
+  report.profile = text;
+  report.artifacts = {{text, text}};
+  report.training.front().name = text;
+  report.hottest.front().name = text;
+  report.lost = {{text, 1, text}};
+  report.parse_cache.direct[text] = 1;
+  report.variants[1].benchmarks[text] = {1, 0.9, 1.1};
+  report.bolt.front().file = text;
+  report.warnings = {text};
+  return report;
+}
+
+} // namespace pgo_build::test
