@@ -1,0 +1,88 @@
+#include "pgo_build/engine/file_hashes.hpp"
+
+#include "pgo_build/support/hash.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+namespace pgo_build {
+namespace {
+
+constexpr std::string_view hashes_header = "pgo-build file hashes 1";
+
+} // namespace
+
+// Each line is "PATH-HASH STAMP-HASH CONTENT-HASH". A damaged one matches no file, and is ignored.
+FileHashes::FileHashes(fs::path store) : store_(std::move(store)) {
+  if (!fs::is_regular_file(store_) || read_head(store_, hashes_header.size()) != hashes_header)
+    return;
+  for_each_line(store_, [&](std::string_view line) {
+    if (const Strings fields = split(line, ' '); fields.size() == 3 && fields[2].size() == 32)
+      entries_[fields[0]] = {fields[1], fields[2]};
+  });
+}
+
+std::string FileHashes::of_file(const fs::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0)
+    return missing;
+  if (!S_ISREG(status.st_mode))
+    return "special";
+  // No program can set ctime, so an edit that restores the size and mtime is still seen.
+  const std::string stamp = hash_text(
+      fmt::format("{} {} {}.{} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                  status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+  const std::string key = hash_text(file.string());
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto known = entries_.find(key); known != entries_.end() && known->second.stamp == stamp) {
+      known->second.used = true;
+      return known->second.hash;
+    }
+  }
+  // A file changed in the last tick of the clock could change again without a new stamp.
+  const bool settled = std::time(nullptr) - status.st_ctim.tv_sec >= 2;
+  std::string hash = hash_file(file);
+  const std::scoped_lock lock(mutex_);
+  if (settled)
+    entries_[key] = {stamp, hash, true};
+  return hash;
+}
+
+std::string FileHashes::of(const fs::path& path, const std::function<bool(const fs::path&)>& skip) {
+  if (!fs::is_directory(path))
+    return of_file(path);
+  Paths entries{fs::directory_iterator(path), {}};
+  std::ranges::sort(entries);
+  Hasher hasher;
+  for (const fs::path& entry : entries) {
+    if (skip && skip(entry))
+      continue;
+    // Following a link that leads up the tree would never end.
+    const bool leads_up = fs::is_symlink(entry) && (!fs::exists(entry) ||
+                                                    is_within(real_path(path), real_path(entry)));
+    hasher.add_field(entry.filename().string(),
+                     leads_up ? fs::read_symlink(entry).string() : of(entry, skip));
+  }
+  return hasher.digest();
+}
+
+std::string FileHashes::of_all(const Paths& paths) {
+  Hasher hasher;
+  for (const fs::path& path : paths)
+    hasher.add_field(path.filename().string(), of(path));
+  return hasher.digest();
+}
+
+void FileHashes::save() const {
+  const std::scoped_lock lock(mutex_);
+  std::string text = std::string(hashes_header) + "\n";
+  for (const auto& [key, entry] : entries_)
+    if (entry.used)
+      text += fmt::format("{} {} {}\n", key, entry.stamp, entry.hash);
+  write_if_changed(store_, text);
+}
+
+} // namespace pgo_build

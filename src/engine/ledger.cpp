@@ -1,0 +1,111 @@
+#include "pgo_build/engine/ledger.hpp"
+
+#include "pgo_build/support/hash.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+
+Ledger::Ledger(const Graph& graph, const OutFolder& out)
+    : graph_(graph), out_(out), store_(out.private_folder() / "state"),
+      hashes_(out.private_folder() / "file-hashes") {
+  for (const Step& step : graph.steps()) {
+    std::optional<Record> record = store_.load(step.id);
+    if (record)
+      unusable_.emplace_back();
+    else
+      unusable_.emplace_back(store_.has(step.id) ? "its saved state is damaged" : "it has not run yet");
+    records_.push_back(std::move(record).value_or(Record()));
+  }
+}
+
+bool Ledger::is_released(const fs::path& path) const {
+  return std::ranges::any_of(graph_.disposables(), [&](const Disposable& disposable) {
+    const auto holds = [&](const fs::path& folder) {
+      return is_within(path, folder) && !fs::exists(folder);
+    };
+    return std::ranges::any_of(disposable.folders, holds);
+  });
+}
+
+Inputs Ledger::describe(std::size_t step, const Action& action) {
+  const auto remembered = [this, step](const fs::path& path) -> std::optional<std::string> {
+    const Description& last = records_[step].inputs;
+    const auto found = last.find(path);
+    if (found == last.end() || !is_released(path))
+      return std::nullopt;
+    return found->second;
+  };
+  Inputs inputs({hashes_, [this](const fs::path& path) { return out_.is_ours(path); }, remembered});
+  inputs.digest("the out folder's path", out_.root());
+  for (const std::string& need : graph_.steps()[step].needs) {
+    const Record& record = records_[graph_.index_of(need)];
+    inputs.digest("the result of " + need, record.finished ? record.digest : "none");
+  }
+  action.describe(inputs);
+  return inputs;
+}
+
+std::string Ledger::first_difference(const Description& files, const char* change) {
+  for (const auto& [path, hash] : files) {
+    if (!fs::exists(path) && hash != FileHashes::missing)
+      return path + " is missing";
+    if (!hash.empty() && hashes_.of(path) != hash)
+      return path + change;
+  }
+  return "";
+}
+
+std::string Ledger::why_stale(std::size_t step, const Inputs& inputs) {
+  const Record& record = records_[step];
+  if (!unusable_[step].empty())
+    return unusable_[step];
+  if (!record.finished)
+    return "it did not finish last time";
+  if (record.inputs != inputs.description()) {
+    // Text that is not UTF-8 was stored with replacement characters, so compare like with like.
+    const Description stored = Json::parse(to_text(Json(inputs.description())));
+    if (std::string change = explain_change(record.inputs, stored); !change.empty())
+      return change;
+  }
+  return record.released ? first_difference(record.sources, " changed")
+                         : first_difference(record.outputs, " was modified");
+}
+
+void Ledger::begin(std::size_t step) {
+  records_[step].finished = false;
+  store_.save(graph_.steps()[step].id, records_[step]);
+  unusable_[step].clear();
+}
+
+void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome& outcome,
+                    Strings warnings) {
+  Record record{.finished = true,
+                .inputs = inputs.description(),
+                .facts = outcome.facts,
+                .warnings = std::move(warnings)};
+  Hasher digest;
+  digest.add_field("digest", outcome.digest);
+  for (const fs::path& output : outcome.outputs)
+    digest.add_field("output", record.outputs[output] = hashes_.of(output));
+  for (const fs::path& marker : outcome.markers)
+    record.outputs[marker] = "";
+  for (const auto& [path, hash] : record.outputs)
+    if (!fs::exists(path))
+      throw failure("its commands succeeded, but did not create " + path,
+                    "read the log for what the tools reported");
+  record.digest = digest.digest();
+  store_.save(graph_.steps()[step].id, record);
+  records_[step] = std::move(record);
+}
+
+void Ledger::release(std::size_t step, const Paths& sources) {
+  Record& record = records_[step];
+  record.released = true;
+  for (const fs::path& source : sources)
+    if (!out_.is_ours(source))
+      record.sources[source] = hashes_.of(source);
+  store_.save(graph_.steps()[step].id, record);
+}
+
+} // namespace pgo_build

@@ -1,0 +1,144 @@
+#include "pgo_build/engine/out_folder.hpp"
+
+#include "pgo_build/support/descendants.hpp"
+#include "pgo_build/support/error.hpp"
+#include "pgo_build/support/hash.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace pgo_build {
+namespace {
+
+constexpr std::string_view gitignore_header = "# Written by pgo-build.\n";
+constexpr std::string_view layout_prefix = "pgo-build out folder ";
+constexpr std::uint64_t layout_version = 1;
+
+/// A POSIX lock, because a child does not inherit it and it dies with its process.
+Descriptor lock_folder(const fs::path& root) {
+  Descriptor file;
+  try {
+    fs::create_directories(root / private_folder_name);
+    file = Descriptor(root / private_folder_name / "lock", O_RDWR | O_CREAT);
+  } catch (const std::exception& error) {
+    throw bad_input("cannot use " + root.string() + " as the out folder",
+                    "give --out-dir a folder that you can write to", {error.what()});
+  }
+  struct flock request{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  if (::fcntl(file.get(), F_SETLK, &request) == 0)
+    return file;
+  ::fcntl(file.get(), F_GETLK, &request);
+  throw bad_input(fmt::format("another pgo-build (process {}) is already running in {}, and has it "
+                              "locked",
+                              request.l_pid, root.string()),
+                  "wait for it to end, or give this run another --out-dir");
+}
+
+void check_layout_version(const fs::path& file) {
+  const std::string text = fs::is_regular_file(file) ? read_head(file, 100) : "";
+  if (text.starts_with(layout_prefix) &&
+      parse_unsigned(trim(text.substr(layout_prefix.size()))).value_or(0) > layout_version)
+    throw bad_input("a newer pgo-build wrote the out folder " +
+                        file.parent_path().parent_path().string(),
+                    "use that release, or another --out-dir");
+  write_if_changed(file, fmt::format("{}{}\n", layout_prefix, layout_version));
+}
+
+/// Empties a folder that may be a link to another disk, which the user set up and wants kept.
+void remove_entry(const fs::path& path) {
+  if (!fs::is_symlink(path) || !fs::is_directory(path)) {
+    fs::remove_all(path);
+    return;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(path))
+    fs::remove_all(entry.path());
+}
+
+} // namespace
+
+OutFolder::OutFolder(fs::path root) : root_(std::move(root)), lock_(lock_folder(root_)) {
+  check_layout_version(private_folder() / "version");
+  // The lock file is empty only after a run that ended in order.
+  if (::lseek(lock_.get(), 0, SEEK_END) > 0)
+    end_descendants(mark(), Seconds(0));
+  else
+    lock_.write("running\n", private_folder() / "lock");
+  fs::create_directories(claims());
+}
+
+OutFolder::~OutFolder() { [[maybe_unused]] const int ignored = ::ftruncate(lock_.get(), 0); }
+
+void OutFolder::claim(const Strings& names) {
+  for (const std::string& name : names) {
+    const fs::path path = root_ / name;
+    if (fs::exists(claims() / name))
+      continue;
+    if (fs::exists(fs::symlink_status(path)) && !(fs::is_directory(path) && fs::is_empty(path)))
+      throw bad_input(path.string() + " exists, and pgo-build did not create it",
+                      fs::exists(path / "CMakeCache.txt")
+                          ? "add --fresh to replace this build folder, or choose another --out-dir"
+                          : "move it away, or choose another --out-dir");
+    // Only the name counts, so no damage to a file's contents can lose a claim.
+    write_file(claims() / name, "");
+  }
+  write_gitignore();
+}
+
+void OutFolder::start_over(const Strings& kept, const Strings& trees) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(private_folder())) {
+    const std::string name = entry.path().filename();
+    if (!contains({"lock", "version", "owned"}, name) && !contains(kept, name))
+      fs::remove_all(entry.path());
+  }
+  for (const std::string& name : trees)
+    if (fs::exists(root_ / name / "CMakeCache.txt"))
+      write_file(claims() / name, "");
+  for (const fs::path& claim : files_under(claims()))
+    if (!contains(kept, claim.filename().string()))
+      remove_entry(root_ / claim.filename());
+}
+
+bool OutFolder::is_ours(const fs::path& path) const {
+  if (!is_within(path, root_) || path == root_)
+    return false;
+  const std::string name = *path.lexically_relative(root_).begin();
+  return contains({private_folder_name, "logs", ".gitignore"}, name) || fs::exists(claims() / name);
+}
+
+fs::path OutFolder::log_of(const std::string& step) const {
+  return root_ / "logs" / (safe_file_name(step) + ".log");
+}
+
+std::string OutFolder::mark(const std::string& step) const {
+  return hash_text(root_.string()) + (step.empty() ? "" : hash_text(step));
+}
+
+void OutFolder::write_gitignore() const {
+  const fs::path file = root_ / ".gitignore";
+  if (fs::exists(file) && !read_file(file).starts_with(gitignore_header))
+    return;
+  std::string patterns = "*\n";
+  const auto ours = [&](const fs::directory_entry& entry) { return is_ours(entry.path()); };
+  if (!std::all_of(fs::directory_iterator(root_), {}, ours)) {
+    // The user's own files are here too, and git must go on seeing them.
+    patterns = fmt::format("/.gitignore\n/{}\n/logs/*.log\n", private_folder_name);
+    for (const fs::path& claim : files_under(claims()))
+      patterns += "/" + claim.filename().string() + "\n";
+  }
+  write_if_changed(file, std::string(gitignore_header) + patterns);
+}
+
+std::string safe_file_name(const std::string& text) {
+  std::string name = text.substr(0, 100);
+  for (char& letter : name)
+    if (std::isalnum(static_cast<unsigned char>(letter)) == 0 &&
+        !contains("._-+", std::string_view(&letter, 1)))
+      letter = '_';
+  const bool plain = name == text && !name.empty() && !name.starts_with('.');
+  return plain ? name : name + "-" + hash_text(text).substr(0, 12);
+}
+
+} // namespace pgo_build

@@ -1,0 +1,299 @@
+#include "pgo_build/engine/scheduler.hpp"
+
+#include "pgo_build/engine/ledger.hpp"
+#include "pgo_build/engine/locked_observer.hpp"
+#include "pgo_build/support/interrupt.hpp"
+#include "pgo_build/support/machine.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <thread>
+
+namespace pgo_build {
+namespace {
+
+enum class State : std::uint8_t { Waiting, Ready, Running, Settled };
+
+struct Node {
+  State state = State::Waiting;
+  std::string forced; ///< Why it runs even if it is current.
+  std::unique_ptr<Action> action;
+  std::optional<Inputs> inputs;
+  std::string stale;
+  unsigned jobs = 0;
+  std::jthread thread;
+  StepResult result;
+
+  [[nodiscard]] bool succeeded() const {
+    return state == State::Settled &&
+           (result.status == StepStatus::Ran || result.status == StepStatus::Cached);
+  }
+};
+
+class Scheduler {
+public:
+  Scheduler(const Graph& graph, const Schedule& schedule, const OutFolder& out, Observer& observer)
+      : graph_(graph), schedule_(schedule), out_(out), observer_(observer), ledger_(graph, out),
+        selected_(graph.select(schedule.until)), nodes_(graph.steps().size()) {
+    for (const std::string& id : schedule.rerun)
+      nodes_[graph.index_of(id)].forced = "--rerun asked for it";
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      const Step& step = graph.steps()[i];
+      nodes_[i].result = {.id = step.id, .after = step.needs, .log = out.log_of(step.id)};
+      append(nodes_[i].result.after, step.after);
+    }
+    run_.facts.real = true;
+  }
+
+  RunResult run() {
+    observer_.run_started(static_cast<std::size_t>(std::ranges::count(selected_, true)));
+    for (advance(); busy_jobs_ > 0; advance())
+      collect();
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      if (nodes_[i].state != State::Settled)
+        nodes_[i].result.reason = why_not_reached(i);
+      run_.steps.push_back(nodes_[i].result);
+    }
+    attempt([&] { ledger_.hashes().save(); });
+    return std::move(run_);
+  }
+
+private:
+  [[nodiscard]] bool stopping() const { return run_.error || interrupt_signal() != 0; }
+
+  [[nodiscard]] std::string why_not_reached(std::size_t i) const {
+    if (!selected_[i])
+      return "--until stops before it";
+    return run_.error ? "an earlier step failed" : "the run was interrupted";
+  }
+
+  /// Does bookkeeping that belongs to no step. Its failure ends the run.
+  void attempt(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& exception) {
+      if (!stopping())
+        run_.error = as_error(exception);
+    }
+  }
+
+  /// Settles the steps that are current, then starts those that fit.
+  void advance() {
+    for (std::size_t i = 0; i < nodes_.size() && !stopping(); ++i) {
+      if (!selected_[i] || nodes_[i].state != State::Waiting || !waits_are_settled(i))
+        continue;
+      try {
+        prepare(i);
+      } catch (const std::exception& exception) {
+        fail(i, exception);
+        settle(i);
+      }
+      if (std::exchange(revived_, false))
+        i = static_cast<std::size_t>(-1); // Earlier steps are waiting again.
+    }
+    if (schedule_.low_disk && !stopping())
+      attempt([&] { release_unneeded(); });
+    for (std::size_t i = 0; i < nodes_.size() && busy_jobs_ < schedule_.jobs && !stopping(); ++i)
+      if (nodes_[i].state == State::Ready && fits(nodes_[i]))
+        start(i);
+  }
+
+  [[nodiscard]] bool waits_are_settled(std::size_t i) const {
+    return std::ranges::all_of(graph_.waits_of(i), [&](std::size_t earlier) {
+      return nodes_[earlier].state == State::Settled;
+    });
+  }
+
+  void prepare(std::size_t i) {
+    const Step& step = graph_.steps()[i];
+    Node& node = nodes_[i];
+    for (const std::string& need : step.needs) {
+      if (step.optional && !nodes_[graph_.index_of(need)].succeeded()) {
+        node.result.reason = need + " did not succeed";
+        ledger_.begin(i); // Its old result no longer stands.
+        settle(i);
+        return;
+      }
+    }
+    node.action = step.make(run_.facts);
+    node.inputs.emplace(ledger_.describe(i, *node.action));
+    node.stale = node.forced.empty() ? ledger_.why_stale(i, *node.inputs) : node.forced;
+    const Record& record = ledger_.record(i);
+    if (node.stale.empty() && (!node.action->asks_build_tool() || record.released)) {
+      node.result.status = StepStatus::Cached;
+      node.result.reason = "up to date";
+      node.result.warnings = record.warnings;
+      settle(i);
+    } else if (!revive_needs(i)) {
+      node.jobs = node.action->demand() == Demand::OneJob ? 1 : schedule_.jobs;
+      node.state = State::Ready;
+    }
+  }
+
+  /// Sends back to waiting the steps whose deleted files step `i` uses. True if there were any.
+  bool revive_needs(std::size_t i) {
+    for (const std::string& need : graph_.steps()[i].needs) {
+      const std::size_t maker = graph_.index_of(need);
+      if (!ledger_.record(maker).released || !nodes_[maker].succeeded())
+        continue;
+      nodes_[maker].state = State::Waiting;
+      nodes_[maker].forced = "--low-disk deleted its files, which " + nodes_[i].result.id + " needs";
+      revived_ = true;
+    }
+    return revived_;
+  }
+
+  [[nodiscard]] bool fits(const Node& node) const {
+    // A step is taken to need as much memory as the largest one that ran beside others so far.
+    return busy_jobs_ == 0 ||
+           (busy_jobs_ + node.jobs <= schedule_.jobs && available_memory() > largest_step_);
+  }
+
+  void start(std::size_t i) {
+    Node& node = nodes_[i];
+    node.state = State::Running;
+    busy_jobs_ += node.jobs;
+    node.result.reason = node.stale.empty() ? "the build tool checks its sources" : node.stale;
+    node.result.start_seconds = clock_.elapsed().count();
+    observer_.step_started(node.result.id, node.result.reason);
+    node.thread = std::jthread([this, i] {
+      execute(i);
+      const std::scoped_lock lock(mutex_);
+      ended_.push_back(i);
+      wake_.notify_one();
+    });
+  }
+
+  /// Runs on the step's own thread, and touches only its node and its record.
+  void execute(std::size_t i) {
+    Node& node = nodes_[i];
+    StepResult& result = node.result;
+    std::optional<StepContext> context;
+    try {
+      context.emplace(result.id, result.log, out_.mark(result.id), observer_, ledger_.hashes());
+      if (node.stale.empty())
+        context->previous = ledger_.record(i).facts;
+      ledger_.begin(i);
+      const Outcome outcome = node.action->run(*context);
+      throw_if_interrupted();
+      node.inputs->refresh();
+      ledger_.finish(i, *node.inputs, outcome, context->warnings());
+      result.status = outcome.idle ? StepStatus::Cached : StepStatus::Ran;
+      if (outcome.idle)
+        result.reason = "up to date";
+      else if (node.stale.empty() && !outcome.reason.empty())
+        result.reason = outcome.reason;
+    } catch (const std::exception& exception) {
+      if (context)
+        context->end_leftovers(Seconds(0));
+      fail(i, exception);
+    }
+    if (context) {
+      result.usage = context->usage();
+      result.warnings = context->warnings();
+    }
+    result.wall_seconds = clock_.elapsed().count() - result.start_seconds;
+  }
+
+  void fail(std::size_t i, const std::exception& exception) {
+    StepResult& result = nodes_[i].result;
+    result.status = StepStatus::Failed;
+    result.reason = interrupt_signal() != 0 ? "interrupted" : exception.what();
+    if (interrupt_signal() != 0)
+      return;
+    Error error = as_error(exception);
+    if (fs::exists(result.log))
+      error.evidence.push_back("log: " + result.log.string());
+    result.error = Error(error.code, result.id + ": " + error.what(), error.fix, error.evidence);
+  }
+
+  /// Waits for a step to end.
+  void collect() {
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, [&] { return !ended_.empty(); });
+    const std::vector<std::size_t> ended = std::exchange(ended_, {});
+    lock.unlock();
+    for (const std::size_t i : ended) {
+      nodes_[i].thread.join();
+      busy_jobs_ -= nodes_[i].jobs;
+      if (nodes_[i].jobs < schedule_.jobs)
+        largest_step_ = std::max(largest_step_, nodes_[i].result.usage.max_rss_bytes);
+      settle(i);
+    }
+  }
+
+  void settle(std::size_t i) {
+    Node& node = nodes_[i];
+    node.state = State::Settled;
+    node.forced.clear();
+    node.inputs.reset();
+    if (!node.action || !node.action->asks_build_tool())
+      node.action.reset();
+    StepResult& result = node.result;
+    if (node.succeeded())
+      run_.facts.set(result.id, ledger_.record(i).facts);
+    else if (result.error && graph_.steps()[i].optional)
+      result.warnings.push_back("going on without an optional step: " + result.error->render());
+    else if (!run_.error)
+      run_.error = result.error;
+    observer_.step_finished(result);
+  }
+
+  [[nodiscard]] bool is_needed(const Disposable& disposable) const {
+    const auto is_maker = [&](const std::string& id) { return contains(disposable.makers, id); };
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      const Step& step = graph_.steps()[i];
+      if (is_maker(step.id) ? !nodes_[i].succeeded()
+                            : nodes_[i].state != State::Settled &&
+                                  std::ranges::any_of(step.needs, is_maker))
+        return true;
+    }
+    return false;
+  }
+
+  void release_unneeded() {
+    for (const Disposable& disposable : graph_.disposables()) {
+      if (is_needed(disposable))
+        continue;
+      for (const std::string& id : disposable.makers) {
+        const std::size_t i = graph_.index_of(id);
+        if (!ledger_.record(i).released)
+          ledger_.release(i, nodes_[i].action ? nodes_[i].action->tracked_sources() : Paths());
+      }
+      // By way of a rename, so that a kill cannot leave half a tree under its own name.
+      const fs::path trash = out_.private_folder() / "trash";
+      for (const fs::path& folder : disposable.folders) {
+        fs::remove_all(trash);
+        if (fs::exists(folder))
+          fs::rename(folder, trash);
+      }
+      fs::remove_all(trash);
+    }
+  }
+
+  const Graph& graph_;
+  const Schedule& schedule_;
+  const OutFolder& out_;
+  LockedObserver observer_;
+  Ledger ledger_;
+  std::vector<bool> selected_;
+  Stopwatch clock_;
+  RunResult run_;
+  unsigned busy_jobs_ = 0;
+  std::uint64_t largest_step_ = 0;
+  bool revived_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<std::size_t> ended_;
+  std::vector<Node> nodes_; ///< Last, so that its threads are joined first.
+};
+
+} // namespace
+
+RunResult run_graph(const Graph& graph, const Schedule& schedule, const OutFolder& out,
+                    Observer& observer) {
+  return Scheduler(graph, schedule, out, observer).run();
+}
+
+} // namespace pgo_build
