@@ -1,0 +1,55 @@
+// The regular expressions of `expect`.
+#include "pgo_build/pipeline/expectation.hpp"
+#include "pipeline/refusal.hpp"
+
+#include <gmock/gmock.h>
+
+namespace pgo_build::test {
+namespace {
+
+TEST(Expectation, ReadsPatternsAsPeopleWriteThem) {
+  struct Case {
+    const char* pattern;
+    const char* match;
+    const char* mismatch;
+  };
+  const std::vector<Case> cases = {{"^42$", "42", "142"},
+                                   {"^ok$", "ok\r", "ok "},
+                                   {"^a|b$", "xb", "xa"},
+                                   {R"(\d+\s\w+)", "got 12 a_b", "dd sw"},
+                                   {R"(^\D\S\W$)", "a1 ", "11 "},
+                                   {R"(^[\d.]+$)", "1.5", "d"},
+                                   {R"(^[\w-]+$)", "a-b_c", "a b"},
+                                   {R"(^[^\]\\a-c]$)", "d", "]"},
+                                   {R"(^[a\-z[]+$)", "a-[", "b"},
+                                   {"^[[:upper:]]{2,3}$", "ABC", "ABCD"},
+                                   {R"(\bok\b)", "is ok.", "token"},
+                                   {R"((?:ab)+?c\.\t)", "ababc.\t", "ababcx\t"},
+                                   {R"({"n": \d{2}})", R"({"n": 12})", R"({"n": 1})"},
+                                   {R"(\<a\/\>)", "<a/>", "a/"},
+                                   {"é$", "\xff é", "e"}};
+  for (const Case& one : cases) {
+    EXPECT_TRUE(Expectation(one.pattern).matches(one.match)) << one.pattern;
+    EXPECT_FALSE(Expectation(one.pattern).matches(one.mismatch)) << one.pattern;
+  }
+  EXPECT_TRUE(Expectation("a.b").matches({"\0a\0b", 4}));
+}
+
+TEST(Expectation, RefusesWhatItWouldMisread) {
+  for (const char* pattern : {"(a", "a)", "[a", "a\\", "*a", "a**", "[z-a]", "a{2,1}", "(a)\\1",
+                              "(?=a)", "\\pL", "[\\D]", "(a{100}){100}", "a{99999999999999999999}"})
+    EXPECT_THAT(refusal_of([&] { return Expectation(pattern); }),
+                testing::HasSubstr("is no valid regular expression"))
+        << pattern;
+}
+
+TEST(Expectation, CopesWithAMegabyteLine) {
+  const std::string line(std::size_t{1} << 20U, 'a');
+  for (const char* pattern : {"(a|b)*c", "a.*c", "(a+)+c", R"(\w+c$)"}) {
+    EXPECT_FALSE(Expectation(pattern).matches(line)) << pattern;
+    EXPECT_TRUE(Expectation(pattern).matches(line + "c")) << pattern;
+  }
+}
+
+} // namespace
+} // namespace pgo_build::test
