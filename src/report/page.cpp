@@ -54,10 +54,16 @@ Html training_section(const RunReport& report) {
                       html_table(Html::format("<th>Workload<th><th class='number'>Share"), rows));
 }
 
-Html function_table(const std::vector<RunReport::Function>& functions) {
+/// One scale for both tables, so that a cold function that lost its profile looks cold.
+std::uint64_t highest_count(const RunReport& report) {
   std::uint64_t most = 0;
-  for (const RunReport::Function& function : functions)
-    most = std::max(most, function.count);
+  for (const auto* functions : {&report.hottest, &report.lost})
+    for (const RunReport::Function& function : *functions)
+      most = std::max(most, function.count);
+  return most;
+}
+
+Html function_table(const std::vector<RunReport::Function>& functions, std::uint64_t most) {
   Html rows;
   for (const RunReport::Function& function : functions) {
     const FunctionName name = read_function_name(function.name);
@@ -137,10 +143,10 @@ Html page_body(const RunReport& report) {
   body += timeline_section(report);
   body += training_section(report);
   body += html_section("hottest", "Hottest functions", "By their counts in the merged profile.",
-                       function_table(report.hottest));
+                       function_table(report.hottest, highest_count(report)));
   body += html_section("lost", "Functions that lost their profile",
                        "The hottest of those whose counts the optimized build did not use.",
-                       function_table(report.lost));
+                       function_table(report.lost, highest_count(report)));
   body += bolt_section(report);
   body += parse_cache_section(report.parse_cache);
   body += files_section(report);

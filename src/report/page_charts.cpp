@@ -98,7 +98,7 @@ Html speedup_section(const RunReport& report) {
   return html_section(
       "variants", "Speedup",
       "Against the baseline, a plain Release build, at the vertical line. An interval that "
-      "crosses the line shows no difference.",
+      "crosses the line shows no measurable difference.",
       html_table(Html::format("<th>Variant<th><th class='number'>Speedup"
                               "<th class='number'>95% interval<th class='number'>Size"),
                  rows));

@@ -65,6 +65,7 @@ td { border-top: 1px solid var(--line); }
 #timeline .name { position: relative; width: 32%; padding-left: 18px; }
 #timeline td:nth-child(2) { white-space: nowrap; }
 #timeline td { padding-block: 4px; }
+#timeline tr > :nth-child(3) { padding-right: 24px; }
 #hottest .name, #lost .name { width: 64%; }
 #hottest .chart, #lost .chart { width: 24%; }
 .critical .name { font-weight: 600; }
