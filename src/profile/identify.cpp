@@ -11,7 +11,8 @@ namespace {
 
 /// Binary formats first: their magic numbers are surer than the look of a line.
 std::vector<const ProfileKind*> profile_kinds() {
-  return {&instrumentation_profiles(), &sample_profiles(), &bolt_profiles()};
+  return {&gcc_profiles(), &contextual_profiles(), &instrumentation_profiles(), &sample_profiles(),
+          &bolt_profiles()};
 }
 
 struct IdentifiedFile {
