@@ -44,7 +44,8 @@ private:
     return compute(node);
   }
 
-  Value compute(const Node& node) {
+  /// Kept apart, or every variable and constant would pay for this function's large frame.
+  [[gnu::noinline]] Value compute(const Node& node) {
     switch (node.op) {
     case Op::MakeList:
       return make_list(node);
