@@ -45,12 +45,16 @@ bool maps_build_folder_away(const Compile& compile, const std::string& build) {
   return mapped;
 }
 
-/// For LTO the front end adds type metadata, which a compile without LTO ignores. Unoptimized
-/// code is the exception: its debug information would claim to be optimized.
+/// For LTO the front end adds type metadata to vtables. A compile without LTO ignores it, except
+/// that it keeps equal vtables, which only -fno-rtti gives, from being merged: so such code is
+/// parsed apart if it may ship. At -O0, debug information would claim to be optimized.
 std::string lto_of_parse(const Compile& compile, const ParseCacheSettings& settings) {
   const Flag* level = compile.last("-O");
-  const bool optimizes = level != nullptr && level->name != "-O0";
-  return compile.lto.empty() && optimizes ? settings.last_stage_lto : compile.lto;
+  const bool instruments = compile.last("-fprofile-generate") != nullptr ||
+                           compile.last("-fcs-profile-generate") != nullptr;
+  const bool can_borrow = level != nullptr && level->name != "-O0" &&
+                          (instruments || compile.last("-fno-rtti") == nullptr);
+  return compile.lto.empty() && can_borrow ? settings.last_stage_lto : compile.lto;
 }
 
 /// What -march=native depends on. An out folder may be carried to another machine.
