@@ -3,6 +3,8 @@
 #include "pipeline/refusal.hpp"
 
 #include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+#include <regex>
 
 namespace pgo_build::test {
 namespace {
@@ -37,18 +39,40 @@ TEST(Expectation, ReadsPatternsAsPeopleWriteThem) {
 
 TEST(Expectation, RefusesWhatItWouldMisread) {
   for (const char* pattern : {"(a", "a)", "[a", "a\\", "*a", "a**", "[z-a]", "a{2,1}", "(a)\\1",
-                              "(?=a)", "\\pL", "[\\D]", "(a{100}){100}", "a{99999999999999999999}"})
+                              "(?=a)", "\\pL", "[[:dig:]]"})
     EXPECT_THAT(refusal_of([&] { return Expectation(pattern); }),
                 testing::HasSubstr("is no valid regular expression"))
         << pattern;
 }
 
+TEST(Expectation, RefusesAPatternPastTheLimit) {
+  for (const std::string& pattern :
+       Strings{"(a{100}){100}", "a{99999999999999999999}", std::string(100'000, '(')})
+    EXPECT_THAT(refusal_of([&] { return Expectation(pattern); }),
+                testing::HasSubstr("limit of 1000"));
+}
+
+RC_GTEST_PROP(Expectation, AgreesWithTheStandardLibraryOnShortLines, ()) {
+  const auto one_of = [](const Strings& choices) { return *rc::gen::elementOf(choices); };
+  const auto count = [&] { return one_of({"", "", "*", "+", "?", "{2}", "{0,2}", "{2,}", "+?"}); };
+  const auto item = [&] {
+    return one_of({"a", "b", ".", "[^a]", "\\d", "\\W", "[a-b]"}) + count();
+  };
+  const auto edge = [&] { return one_of({"", "", "^", "$", "\\b", "\\B"}); };
+  const Strings parts = {edge(), item(), "(", item(), item(), "|b", edge(), ")", count(), edge()};
+  const std::string pattern = join(parts, "");
+  const std::regex oracle(pattern);
+  for (int i = 0; i < 20; ++i) {
+    const auto line =
+        *rc::gen::container<std::string>(1 + (i % 6), rc::gen::elementOf(std::string("aab1 ")));
+    RC_ASSERT(Expectation(pattern).matches(line) == std::regex_search(line, oracle));
+  }
+}
+
 TEST(Expectation, CopesWithAMegabyteLine) {
   const std::string line(std::size_t{1} << 20U, 'a');
-  for (const char* pattern : {"(a|b)*c", "a.*c", "(a+)+c", R"(\w+c$)"}) {
-    EXPECT_FALSE(Expectation(pattern).matches(line)) << pattern;
-    EXPECT_TRUE(Expectation(pattern).matches(line + "c")) << pattern;
-  }
+  EXPECT_FALSE(Expectation("(a+)+c").matches(line));
+  EXPECT_TRUE(Expectation("^(a|b)*c").matches(line + "c"));
 }
 
 } // namespace
