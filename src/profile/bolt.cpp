@@ -30,9 +30,9 @@ std::string_view take_fdata_word(std::string_view& line) {
 
 std::optional<std::uint64_t> parse_fdata_offset(std::string_view word) {
   std::uint64_t offset = 0;
-  const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, offset, 16);
-  return error == std::errc() && stop == end ? std::optional(offset) : std::nullopt;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), offset, 16);
+  return error == std::errc() && stop == word.data() + word.size() ? std::optional(offset)
+                                                                   : std::nullopt;
 }
 
 /// A branch has two places and two counts, a memory access two and one, a sample one and one.
