@@ -37,8 +37,8 @@ Strings forced_includes(const Compile& compile) {
   return files;
 }
 
-/// Runs the front end. An entry with no inputs must not be stored.
-ParseEntry parse_source(const Compile& compile, const ParsePlan& plan) {
+/// Runs the front end. The result is stored unless its inputs changed meanwhile.
+ParseEntry parse_source(const Compile& compile, const ParsePlan& plan, const ParseStore& store) {
   const MemoryFile poison(poison_header());
   const MemoryFile depfile;
   const MemoryFile bitcode;
@@ -55,17 +55,19 @@ ParseEntry parse_source(const Compile& compile, const ParsePlan& plan) {
   if (!verbose || (child.wait_status != 0 && !poisoned))
     return {.obstacle = "parse-failed"};
 
-  Strings files = read_depfile(depfile.contents());
-  std::erase(files, poison.path());
-  auto inputs = record_inputs(std::move(files), forced_includes(compile), *verbose, started);
-  if (!inputs || inputs->files.empty())
-    return {.obstacle = "input-changing"};
-  ParseEntry entry{.build_folder = plan.build_folder, .inputs = std::move(*inputs)};
+  ParseEntry entry{.build_folder = plan.build_folder,
+                   .inputs = {.files = read_depfile(depfile.contents())}};
+  std::erase(entry.inputs.files, poison.path());
   if (poisoned || verbose->read_config_file) {
     entry.obstacle = poisoned ? "varying-macro" : "config-file";
   } else {
     entry.messages = verbose->messages;
     entry.bitcode = bitcode.contents();
+  }
+  if (auto inputs =
+          record_inputs(entry.inputs.files, forced_includes(compile), *verbose, started)) {
+    entry.inputs = std::move(*inputs);
+    store.save(plan.key, encode_entry(entry));
   }
   return entry;
 }
@@ -122,11 +124,8 @@ HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settin
   const ParseStore store(settings.cache_folder, settings.limit_bytes);
   std::optional<ParseEntry> entry = find_parse(compile, plan, store);
   const bool reused = entry.has_value();
-  if (!entry) {
-    entry = parse_source(compile, plan);
-    if (!entry->inputs.files.empty())
-      store.save(plan.key, encode_entry(*entry));
-  }
+  if (!entry)
+    entry = parse_source(compile, plan, store);
   if (!entry->obstacle.empty())
     return {.obstacle = entry->obstacle};
   HalvesResult result = generate_code(compile, *entry);

@@ -110,6 +110,8 @@ void record_file(const std::string& file, ParseInputs& inputs) {
 std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_includes,
                                          const VerboseOutput& verbose,
                                          std::chrono::system_clock::time_point started) {
+  if (files.empty()) // After a fatal error, clang writes no depfile.
+    return std::nullopt;
   ParseInputs inputs{.files = std::move(files), .tested_paths = forced_includes};
   try {
     for (const std::string& file : inputs.files)

@@ -36,6 +36,15 @@ TEST_F(Direct, DatesAreNeverStored) {
   EXPECT_EQ(outcome("stage", {"-Weverything", "-Wsystem-headers"}), "parsed");
 }
 
+TEST_F(Direct, SourcesThatTestTheProfileMacros) {
+  const std::string use = "-fprofile-use=" + train();
+  for (const std::string macro : {"__LLVM_INSTR_PROFILE_GENERATE", "__LLVM_INSTR_PROFILE_USE"}) {
+    scratch.write("src/main.cpp", "#ifdef " + macro + "\nint defined_only_then = 1;\n#endif\n");
+    EXPECT_EQ(outcome("instrumented", {"-fprofile-generate"}), "direct varying-macro");
+    EXPECT_EQ(outcome("optimized", {use}), "direct varying-macro");
+  }
+}
+
 TEST_F(Direct, AFrontEndProfileInEitherSpelling) {
   const std::string profile = train({}, {"-fprofile-instr-generate"});
   EXPECT_EQ(outcome("stage", {"-fprofile-use=" + profile}), "direct front-end-profile");

@@ -117,7 +117,7 @@ TEST_F(Inputs, AnEditDuringTheParseIsNotStored) {
   env["PGO_BUILD_CC_COMPILER_DIR"] = editor.parent_path();
   Command command = launcher_command("stage", {});
   command.args[1] = editor;
-  EXPECT_EQ(run(command).outcome, "direct input-changing");
+  EXPECT_EQ(run(command).outcome, "parsed");
   EXPECT_THAT(entries(), testing::IsEmpty());
 }
 

@@ -88,15 +88,6 @@ TEST_P(Stages, FileNamesAndDebugInformationHoldNoOtherStagesFolder) {
   EXPECT_EQ(outcome("another", {"-g"}), "reused");
 }
 
-TEST_P(Stages, SourcesThatTestTheProfileMacrosAreCompiledDirectly) {
-  const std::string use = "-fprofile-use=" + train();
-  for (const std::string macro : {"__LLVM_INSTR_PROFILE_GENERATE", "__LLVM_INSTR_PROFILE_USE"}) {
-    scratch.write("src/main.cpp", "#ifdef " + macro + "\nint defined_only_then = 1;\n#endif\n");
-    EXPECT_EQ(outcome("instrumented", {"-fprofile-generate"}), "direct varying-macro");
-    EXPECT_EQ(outcome("optimized", {use}), "direct varying-macro");
-  }
-}
-
 INSTANTIATE_TEST_SUITE_P(Clang, Stages, testing::Values(19, 22));
 
 using Sharing = Workbench;

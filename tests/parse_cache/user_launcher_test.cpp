@@ -51,21 +51,27 @@ protected:
   /// Checks the object and the notes against a compile without the launcher, for two profiles that
   /// take turns under one name. Returns the outcomes.
   Strings follow_changing_profile(const std::string& flag) {
-    const std::array profiles{read_file(train()), read_file(train({"other"}))};
+    if (profiles_.empty())
+      profiles_ = {read_file(train()), read_file(train({"other"}))};
     const Strings flags{flag + (scratch / "current.profdata").string()};
     Command plain = launcher_command("optimized", flags);
     std::erase_if(plain.args, [](const std::string& word) { return word.starts_with("--via="); });
     plain.env["PGO_BUILD_CC_CACHE"] = "";
+    scratch.write("current.profdata", profiles_[0]);
+    const std::string notes = run(plain).notes;
+    EXPECT_THAT(notes, testing::HasSubstr(" main\n"));
     Strings outcomes;
     for (const std::size_t turn : {0U, 1U, 0U}) {
-      scratch.write("current.profdata", profiles[turn]);
+      scratch.write("current.profdata", profiles_[turn]);
       const CompileOutput output = compare("optimized", flags);
-      EXPECT_THAT(output.notes, testing::HasSubstr(" main\n"));
-      EXPECT_EQ(output.notes, run(plain).notes);
+      EXPECT_EQ(output.notes, notes);
       outcomes.push_back(output.outcome);
     }
     return outcomes;
   }
+
+private:
+  Strings profiles_;
 };
 
 TEST_F(UserLauncher, CcacheStoresObjectsAndItsMissesShareTheParse) {

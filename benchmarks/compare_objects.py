@@ -1,0 +1,246 @@
+#!/usr/bin/env python3
+"""Checks on a real project that pgo-build-cc gives what a direct compile gives, and at what cost.
+
+Draws C++ files from a build folder's compile_commands.json and compiles each four times:
+instrumented and with a profile, directly and through pgo-build-cc. The folder must have been
+configured with clang and without profile flags, and its generated headers must exist. Nothing is
+written to it. Exits with 1 if anything differs or fails to compile.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import resource
+import shlex
+import shutil
+import struct
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+CXX_SUFFIXES = {".cpp", ".cc", ".cxx", ".c++", ".C"}
+OUTPUT_FLAGS = {"-o", "-MF", "-MT"}
+ELF_SYMBOL_TABLE, ELF_STRING_TABLE, ELF_NO_BITS = 2, 3, 8
+
+
+@dataclass(frozen=True)
+class Job:
+    """One source, and how to compile it."""
+
+    source: str
+    folder: str
+    command: list[str]  # Without the flags that name outputs.
+    stages: dict[str, list[str]]
+    launcher: str
+    environment: dict[str, str]
+
+    @property
+    def tools(self) -> Path:
+        return Path(shutil.which(self.command[0]) or self.command[0]).resolve().parent
+
+
+@dataclass(frozen=True)
+class Output:
+    cpu_seconds: float
+    warnings: bytes
+    depfile: bytes
+    code: bytes
+
+
+@dataclass(frozen=True)
+class Comparison:
+    source: str
+    stage: str
+    outcome: str  # From pgo-build-cc's statistics.
+    identical: bool
+    differences: list[str]
+    direct_seconds: float
+    launcher_seconds: float
+
+
+def without_number(name: bytes) -> bytes:
+    """Drops the number that ends the name of a private symbol, or of its section."""
+    return re.sub(rb"\.\d+$", b"", name) if b".L" in name else name
+
+
+def elf_contents(data: bytes) -> list[object]:
+    """Every section and symbol of a little-endian ELF64 object, with names spelled out."""
+    table, size, count, names = struct.unpack_from("<Q10xHHH", data, 0x28)
+
+    def header(index: int) -> tuple[int, ...]:
+        return struct.unpack_from("<IIQQQQIIQQ", data, table + index * size)
+
+    def name_at(strings: int, offset: int) -> bytes:
+        start = header(strings)[4] + offset
+        return without_number(data[start:data.index(b"\0", start)])
+
+    # Values too large for the file's header are in the first section's.
+    names = header(0)[6] if names == 0xFFFF else names
+    contents: list[object] = []
+    for index in range(1, count or header(0)[5]):
+        name, kind, flags, _, offset, length, link, info, alignment, _ = header(index)
+        if kind == ELF_STRING_TABLE:
+            continue
+        contents.append((name_at(names, name), kind, flags, length, link, info, alignment))
+        body = b"" if kind == ELF_NO_BITS else data[offset:offset + length]
+        if kind == ELF_SYMBOL_TABLE:
+            symbols = struct.iter_unpack("<I20s", body)
+            contents += [(name_at(link, start), fields) for start, fields in symbols]
+        else:
+            contents.append(body)
+    return contents
+
+
+def bitcode_contents(data: bytes, tools: Path) -> bytes:
+    """The module as text, without the names of local values and private symbols."""
+    text = subprocess.run([tools / "opt", "-S", "--discard-value-names"], input=data,
+                          stdout=subprocess.PIPE, check=True).stdout
+    private = re.findall(rb"^(@[-\w.$]+) = private ", text, re.MULTILINE)
+    names = {name: b"@private %d" % index for index, name in enumerate(private)}
+    return re.sub(rb"@[-\w.$]+", lambda found: names.get(found[0], found[0]), text)
+
+
+def same_code(one: bytes, other: bytes, tools: Path) -> bool:
+    if one == other:
+        return True
+    if one.startswith(b"BC") and other.startswith(b"BC"):
+        return bitcode_contents(one, tools) == bitcode_contents(other, tools)
+    is_elf64 = all(data.startswith(b"\x7fELF\x02\x01") for data in (one, other))
+    return is_elf64 and elf_contents(one) == elf_contents(other)
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def compile_once(job: Job, command: list[str], scratch: Path) -> Output:
+    code, depfile = scratch / "out.o", scratch / "out.d"
+    outputs = ["-MD", "-MT", "out.o", "-MF", str(depfile), "-o", str(code)]
+    environment = os.environ | job.environment | {
+        "PGO_BUILD_CC_CACHE": str(scratch / "cache"),
+        "PGO_BUILD_CC_STATS": str(scratch / "stats"),
+        "PGO_BUILD_CC_COMPILER": "unchanged",
+        "PGO_BUILD_CC_COMPILER_DIR": str(job.tools),
+    }
+    before = children_cpu_seconds()
+    result = subprocess.run(command + outputs, cwd=job.folder, env=environment,
+                            capture_output=True, check=True)
+    output = Output(children_cpu_seconds() - before, result.stderr, depfile.read_bytes(),
+                    code.read_bytes())
+    code.unlink()
+    depfile.unlink()
+    return output
+
+
+def compare_stage(job: Job, stage: str, scratch: Path) -> Comparison:
+    command = job.command + job.stages[stage]
+    try:
+        direct = compile_once(job, command, scratch)
+        cached = compile_once(job, [job.launcher] + command, scratch)
+    except subprocess.CalledProcessError as error:
+        print(shlex.join(error.cmd), error.stderr.decode(errors="replace"), sep="\n",
+              file=sys.stderr)
+        return Comparison(job.source, stage, "failed", False, ["failed to compile"], 0, 0)
+    agreement = {"code": same_code(direct.code, cached.code, job.tools),
+                 "warnings": direct.warnings == cached.warnings,
+                 "depfile": direct.depfile == cached.depfile}
+    return Comparison(job.source, stage, (scratch / "stats").read_text().splitlines()[-1],
+                      direct.code == cached.code,
+                      [what for what, agrees in agreement.items() if not agrees],
+                      direct.cpu_seconds, cached.cpu_seconds)
+
+
+def compare_source(job: Job) -> list[Comparison]:
+    with tempfile.TemporaryDirectory(prefix="compare-objects-") as scratch:
+        return [compare_stage(job, stage, Path(scratch)) for stage in job.stages]
+
+
+def without_outputs(words: list[str]) -> list[str]:
+    return [word for previous, word in zip([""] + words, words)
+            if word != "-MD" and word not in OUTPUT_FLAGS and previous not in OUTPUT_FLAGS]
+
+
+def draw_jobs(options: argparse.Namespace) -> list[Job]:
+    entries = json.loads((options.build / "compile_commands.json").read_text())
+    entries = [entry for entry in entries if Path(entry["file"]).suffix in CXX_SUFFIXES
+               and re.search(options.match, entry["file"])]
+    if len(entries) < options.count:
+        raise ValueError(f"only {len(entries)} C++ files match; lower --count")
+    common = [f"-ffile-prefix-map={options.build}=."]
+    use = [f"-fprofile-use={options.profile}", "-Wno-error=backend-plugin"]
+    stages = {"instrumented": common + ["-fprofile-generate"],
+              "optimized": common + use + ([f"-flto={options.lto}"] if options.lto else [])}
+    environment = {"PGO_BUILD_CC_BUILD_DIR": str(options.build),
+                   "PGO_BUILD_CC_LTO": options.lto or ""}
+    return [Job(entry["file"], entry["directory"],
+                without_outputs(entry.get("arguments") or shlex.split(entry["command"])),
+                stages, options.launcher, environment)
+            for entry in random.Random(options.seed).sample(entries, options.count)]
+
+
+def print_summary(name: str, results: list[Comparison]) -> None:
+    outcomes = Counter(result.outcome for result in results)
+    direct = sum(result.direct_seconds for result in results)
+    cached = sum(result.launcher_seconds for result in results)
+    print(f"{name}: " + ", ".join(f"{count} {what}" for what, count in sorted(outcomes.items())))
+    print(f"  {sum(not result.differences for result in results)} of {len(results)} agree in code,"
+          f" warnings and depfile; {sum(result.identical for result in results)} byte for byte")
+    if direct > 0:
+        print(f"  CPU: {cached:.1f} s against {direct:.1f} s directly, ratio {cached / direct:.3f}")
+
+
+def parse_options() -> argparse.Namespace:
+    def absolute(text: str) -> Path:
+        return Path(os.path.abspath(text))
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=absolute, help="a folder with compile_commands.json")
+    parser.add_argument("--profile", type=absolute, required=True, help="a merged IR profile")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--count", type=int, default=20, help="how many files to draw")
+    parser.add_argument("--match", default="", help="draw only paths that this expression finds")
+    parser.add_argument("--lto", choices=["thin", "full"], help="for the optimized compile")
+    parser.add_argument("--launcher", default="pgo-build-cc", help="default: the one on PATH")
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+    if options.count < 1 or options.jobs < 1:
+        parser.error("--count and --jobs must be at least 1")
+    if not options.profile.is_file():
+        parser.error(f"there is no profile {options.profile}")
+    launcher = shutil.which(options.launcher)
+    if launcher is None:
+        parser.error(f"cannot find {options.launcher}; give its path with --launcher")
+    options.launcher = os.path.abspath(launcher)
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    try:
+        jobs = draw_jobs(options)
+    except (OSError, ValueError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    results: list[Comparison] = []
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for comparisons in pool.map(compare_source, jobs):
+            results += comparisons
+            for result in comparisons:
+                if result.differences:
+                    print(f"{result.source}, {result.stage}: {', '.join(result.differences)}",
+                          flush=True)
+    for stage in jobs[0].stages:
+        print_summary(stage, [result for result in results if result.stage == stage])
+    print_summary("both", results)
+    return 1 if any(result.differences for result in results) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
