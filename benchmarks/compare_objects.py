@@ -65,8 +65,8 @@ class Comparison:
 
 
 def without_number(name: bytes) -> bytes:
-    """Drops the number that ends the name of a private symbol, or of its section."""
-    return re.sub(rb"\.\d+$", b"", name) if b".L" in name else name
+    """Drops the number in a private symbol's name, or its section's: .Lswitch.table.f.47.rel."""
+    return re.sub(rb"\.\d+(?=\.|$)", b"", name) if b".L" in name else name
 
 
 def elf_contents(data: bytes) -> list[object]:
