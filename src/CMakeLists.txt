@@ -30,3 +30,8 @@ include(embed.cmake)
 pgo_build_embed(pgo_build_support caches pipelines)
 
 add_subdirectory(parse_cache)
+
+add_executable(pgo-build cli/main.cpp)
+target_link_libraries(pgo-build PRIVATE pgo_build_cli)
+add_dependencies(pgo-build pgo-build-cc)
+install(TARGETS pgo-build)

@@ -15,8 +15,10 @@ StepContext::StepContext(std::string id, const fs::path& log, std::string mark, 
 }
 
 Command StepContext::announce(const Command& command) {
-  log("$ " + command.to_shell() + (command.cwd.empty() ? "" : "  # in " + command.cwd.string()));
-  observer_.command_started(id_, command);
+  if (!quiet) {
+    log("$ " + command.to_shell() + (command.cwd.empty() ? "" : "  # in " + command.cwd.string()));
+    observer_.command_started(id_, command);
+  }
   Command marked = command;
   marked.env[owner_variable] = mark_;
   return marked;
@@ -24,10 +26,7 @@ Command StepContext::announce(const Command& command) {
 
 LineSink StepContext::logging(LineSink sink) {
   return [this, sink = std::move(sink)](std::string_view line) {
-    if (!is_noise || !is_noise(line)) {
-      log(line);
-      observer_.output(id_, line);
-    }
+    output(line);
     if (sink)
       sink(line);
   };
@@ -55,6 +54,13 @@ Strings StepContext::end_leftovers(Seconds patience) const {
 }
 
 void StepContext::log(std::string_view line) { log_.write(std::string(line) + "\n", log_path_); }
+
+void StepContext::output(std::string_view line) {
+  if (quiet || (is_noise && is_noise(line)))
+    return;
+  log(line);
+  observer_.output(id_, line);
+}
 
 void StepContext::progress(std::uint64_t done, std::uint64_t total) {
   observer_.progress(id_, done, total);

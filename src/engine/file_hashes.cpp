@@ -37,7 +37,8 @@ std::string FileHashes::of_file(const fs::path& file) {
   const std::string key = hash_text(file.string());
   {
     const std::scoped_lock lock(mutex_);
-    if (const auto known = entries_.find(key); known != entries_.end() && known->second.stamp == stamp) {
+    if (const auto known = entries_.find(key);
+        known != entries_.end() && known->second.stamp == stamp) {
       known->second.used = true;
       return known->second.hash;
     }
@@ -61,8 +62,8 @@ std::string FileHashes::of(const fs::path& path, const std::function<bool(const 
     if (skip && skip(entry))
       continue;
     // Following a link that leads up the tree would never end.
-    const bool leads_up = fs::is_symlink(entry) && (!fs::exists(entry) ||
-                                                    is_within(real_path(path), real_path(entry)));
+    const bool leads_up = fs::is_symlink(entry) &&
+                          (!fs::exists(entry) || is_within(real_path(path), real_path(entry)));
     hasher.add_field(entry.filename().string(),
                      leads_up ? fs::read_symlink(entry).string() : of(entry, skip));
   }

@@ -14,7 +14,8 @@ Ledger::Ledger(const Graph& graph, const OutFolder& out)
     if (record)
       unusable_.emplace_back();
     else
-      unusable_.emplace_back(store_.has(step.id) ? "its saved state is damaged" : "it has not run yet");
+      unusable_.emplace_back(store_.has(step.id) ? "its saved state is damaged"
+                                                 : "it has not run yet");
     records_.push_back(std::move(record).value_or(Record()));
   }
 }

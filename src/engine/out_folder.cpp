@@ -87,18 +87,17 @@ void OutFolder::claim(const Strings& names) {
   write_gitignore();
 }
 
-void OutFolder::start_over(const Strings& kept, const Strings& trees) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(private_folder())) {
-    const std::string name = entry.path().filename();
-    if (!contains({"lock", "version", "owned"}, name) && !contains(kept, name))
-      fs::remove_all(entry.path());
-  }
-  for (const std::string& name : trees)
-    if (fs::exists(root_ / name / "CMakeCache.txt"))
+void OutFolder::start_over(const Strings& trees, const std::string& kept) {
+  fs::remove_all(private_folder() / "state");
+  for (const fs::path& entry : Paths(fs::directory_iterator(private_folder()), {}))
+    if (!contains({"lock", "version", "owned", kept}, entry.filename().string()))
+      fs::remove_all(entry);
+  for (const std::string& name : trees) {
+    if (fs::exists(root_ / name / "CMakeCache.txt") && !fs::exists(root_ / name / "CMakeLists.txt"))
       write_file(claims() / name, "");
-  for (const fs::path& claim : files_under(claims()))
-    if (!contains(kept, claim.filename().string()))
-      remove_entry(root_ / claim.filename());
+    if (fs::exists(claims() / name))
+      remove_entry(root_ / name);
+  }
 }
 
 bool OutFolder::is_ours(const fs::path& path) const {

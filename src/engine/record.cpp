@@ -22,7 +22,8 @@ std::optional<Record> RecordStore::load(const std::string& step) const {
   try {
     const Json stored = read_json(file_of(step));
     const Json& record = stored.at("record");
-    if (stored.at("version") == record_version && stored.at("checksum") == hash_text(to_text(record)))
+    if (stored.at("version") == record_version &&
+        stored.at("checksum") == hash_text(to_text(record)))
       return record.get<Record>();
     return std::nullopt;
   } catch (const std::exception&) {

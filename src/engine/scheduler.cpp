@@ -137,7 +137,8 @@ private:
       if (!ledger_.record(maker).released || !nodes_[maker].succeeded())
         continue;
       nodes_[maker].state = State::Waiting;
-      nodes_[maker].forced = "--low-disk deleted its files, which " + nodes_[i].result.id + " needs";
+      nodes_[maker].forced =
+          "--low-disk deleted its files, which " + nodes_[i].result.id + " needs";
       revived_ = true;
     }
     return revived_;
@@ -240,12 +241,14 @@ private:
   }
 
   [[nodiscard]] bool is_needed(const Disposable& disposable) const {
+    if (disposable.makers.empty())
+      return busy_jobs_ > 0;
     const auto is_maker = [&](const std::string& id) { return contains(disposable.makers, id); };
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       const Step& step = graph_.steps()[i];
-      if (is_maker(step.id) ? !nodes_[i].succeeded()
-                            : nodes_[i].state != State::Settled &&
-                                  std::ranges::any_of(step.needs, is_maker))
+      if (is_maker(step.id)
+              ? !nodes_[i].succeeded()
+              : nodes_[i].state != State::Settled && std::ranges::any_of(step.needs, is_maker))
         return true;
     }
     return false;

@@ -186,7 +186,8 @@ void for_each_member(
     if (!member)
       return;
     const Elf_Arhdr* header = elf_getarhdr(member.get());
-    if (header != nullptr && header->ar_name[0] != '/') // "/" and "//" are the archive's own tables.
+    if (header != nullptr &&
+        header->ar_name[0] != '/') // "/" and "//" are the archive's own tables.
       sink(header->ar_name, elf.bytes(static_cast<std::uint64_t>(elf_getbase(member.get())),
                                       static_cast<std::size_t>(header->ar_size)));
     next = elf_next(member.get());

@@ -31,6 +31,8 @@ std::uint64_t total_memory() {
   return bytes;
 }
 
-std::uint64_t available_memory() { return std::min(total_memory(), meminfo_bytes("MemAvailable:")); }
+std::uint64_t available_memory() {
+  return std::min(total_memory(), meminfo_bytes("MemAvailable:"));
+}
 
 } // namespace pgo_build

@@ -6,17 +6,27 @@
 
 namespace pgo_build {
 
+/// An estimate of the logarithm of a speedup.
+struct LogRatio {
+  double mean = 0;
+  double variance = 0; ///< Of `mean`.
+  double degrees_of_freedom = 1;
+};
+
 struct Interval {
   double ratio = 1;
   double low = 1;
   double high = 1;
 };
 
-/// The fewest rounds that `speedup_interval` takes.
-inline constexpr std::size_t min_rounds = 6;
+/// The fewest rounds that `estimate_speedup` takes.
+inline constexpr std::size_t min_rounds = 3;
 
-/// How many times faster `variant` is than `baseline`, with a 95% interval. Element i of each holds
-/// the seconds measured in round i.
-Interval speedup_interval(const std::vector<double>& baseline, const std::vector<double>& variant);
+/// Element i of each holds the seconds measured in round i. Pairing cancels a machine's slow
+/// phases, and trimming a fifth from each end cancels its stalls (Tukey and McLaughlin's interval).
+LogRatio estimate_speedup(const std::vector<double>& baseline, const std::vector<double>& variant);
+
+/// The geometric mean of independent speedups, with its 95% interval.
+Interval speedup_interval(const std::vector<LogRatio>& estimates);
 
 } // namespace pgo_build

@@ -24,6 +24,8 @@ public:
   Strings end_leftovers(Seconds patience) const;
 
   void log(std::string_view line);
+  /// Logs and shows a line that a command printed, unless it is noise.
+  void output(std::string_view line);
   void progress(std::uint64_t done, std::uint64_t total);
   void warn(std::string warning);
 
@@ -35,6 +37,8 @@ public:
   Json previous = Json::object();
   /// Lines that are not worth logging.
   std::function<bool(std::string_view line)> is_noise;
+  /// Keeps commands and their output out of the log, for a step that repeats them many times.
+  bool quiet = false;
 
 private:
   Command announce(const Command& command);

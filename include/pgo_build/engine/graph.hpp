@@ -32,7 +32,8 @@ struct Step {
   bool optional = false; ///< Its failure is a warning, and skips the optional steps that need it.
 };
 
-/// Folders that --low-disk deletes once every step that needs one of `makers` is done.
+/// Folders that --low-disk deletes once every step that needs one of `makers` is done. Those
+/// with no maker are scratch, and go whenever no step is running.
 struct Disposable {
   Strings makers;
   Paths folders;

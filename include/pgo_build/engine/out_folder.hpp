@@ -18,9 +18,9 @@ public:
 
   /// Takes these top-level names for pgo-build. One that holds someone else's data is bad input.
   void claim(const Strings& names);
-  /// Deletes all that pgo-build created but the names in `kept`. Of the names in `trees`, it also
-  /// deletes CMake build folders that something else created.
-  void start_over(const Strings& kept, const Strings& trees);
+  /// Forgets every step, and deletes these build folders, even if something else configured them.
+  /// `kept` is an entry of the private folder that stays.
+  void start_over(const Strings& trees, const std::string& kept);
 
   /// True for the entries that pgo-build writes, and everything below them.
   [[nodiscard]] bool is_ours(const fs::path& path) const;

@@ -9,7 +9,6 @@ namespace pgo_build {
 struct ProfileTools {
   Runner& runner;
   fs::path llvm_profdata;
-  fs::path gcov_tool;
 };
 
 struct WeightedInput {

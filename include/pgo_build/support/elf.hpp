@@ -31,7 +31,8 @@ std::string hash_loaded_image(const fs::path& file);
 /// Rewrites the library search path in place. False if the file has no room for it.
 bool set_run_path(const fs::path& file, const Strings& folders);
 
-void for_each_member(const fs::path& archive,
-                     const std::function<void(const std::string& name, std::string_view bytes)>& sink);
+void for_each_member(
+    const fs::path& archive,
+    const std::function<void(const std::string& name, std::string_view bytes)>& sink);
 
 } // namespace pgo_build

@@ -1,0 +1,23 @@
+// One call of llvm-bolt that rewrites a file.
+#pragma once
+
+#include "pgo_build/engine/action.hpp"
+#include "pgo_build/toolchain/bolt.hpp"
+
+namespace pgo_build {
+
+/// Programs and shared libraries by target name.
+using BoltFiles = std::map<std::string, fs::path>;
+
+/// The name of a target's profile, in bolt_profile/ and in a workload's output.
+std::string bolt_profile_name(const std::string& target);
+
+/// Refuses a file that BOLT would fail on, or silently do little for.
+void require_bolt_input(const std::string& target, const fs::path& file);
+
+/// Runs the call, again without each function that BOLT says it cannot move. Warns of those.
+/// `on_line` sees the output of every attempt.
+void call_bolt(Command command, const std::string& target, const std::string& fix,
+               StepContext& context, const LineSink& on_line = {});
+
+} // namespace pgo_build

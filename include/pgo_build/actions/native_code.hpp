@@ -1,0 +1,16 @@
+// Turns the bitcode that LTO leaves in archives and objects into code that any linker takes.
+#pragma once
+
+#include "pgo_build/support/runner.hpp"
+#include "pgo_build/toolchain/toolchain.hpp"
+
+namespace pgo_build {
+
+/// True for a ".o" file of bitcode, or an archive with such a member.
+bool holds_bitcode(const fs::path& file);
+
+/// Replaces the file if it holds bitcode. It may use `scratch`, a folder on the same disk.
+void make_native(const fs::path& file, const Toolchain& toolchain, const fs::path& scratch,
+                 Runner& runner);
+
+} // namespace pgo_build

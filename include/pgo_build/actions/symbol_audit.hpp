@@ -1,0 +1,21 @@
+// Refuses another program's profile, for the kinds whose use the compiler does not report.
+#pragma once
+
+#include "pgo_build/actions/built_tree.hpp"
+#include "pgo_build/engine/action.hpp"
+#include "pgo_build/profile/profile.hpp"
+
+namespace pgo_build {
+
+struct SymbolAudit {
+  BuiltTree built;
+  fs::path profile;
+  fs::path llvm_profdata;
+};
+
+std::unique_ptr<Action> make_action(SymbolAudit settings);
+
+/// The share of a profile's counts that are in functions which one of `files` defines.
+double share_in_symbols(const fs::path& profile, const Paths& files, const ProfileTools& tools);
+
+} // namespace pgo_build

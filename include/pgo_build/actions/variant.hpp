@@ -1,0 +1,24 @@
+// One build of the product, as a workload sees it.
+#pragma once
+
+#include "pgo_build/actions/built_tree.hpp"
+#include "pgo_build/actions/swap.hpp"
+#include "pgo_build/cmake/invocation.hpp"
+
+namespace pgo_build {
+
+struct Variant {
+  fs::path tree; ///< ${build}
+  BuiltTree built;
+  std::map<std::string, fs::path> files; ///< ${target:NAME}
+  Swaps swaps;                           ///< In force while a workload runs.
+  Environment env;
+  Paths library_path; ///< Goes in front of LD_LIBRARY_PATH.
+
+  /// How a `build` workload is configured, apart from its source and its own definitions. It names
+  /// the compiler under training.
+  CmakeInvocation compiles_with;
+  fs::path replay_tree; ///< Whose compile commands `replay` takes.
+};
+
+} // namespace pgo_build

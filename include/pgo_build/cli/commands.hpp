@@ -1,0 +1,18 @@
+// One function for each thing that pgo-build can be asked to do. Each returns the exit code.
+#pragma once
+
+#include "pgo_build/cli/arguments.hpp"
+
+namespace pgo_build {
+
+int run_command(const BuildArguments& given);
+int run_command(const MergeArguments& given);
+int run_command(const ShowArguments& given);
+int run_command(const InitArguments& given);
+int run_command(const DoctorArguments& given);
+int run_command(const UnpackArguments& given);
+
+/// Writes caches/, pipelines/ and a link bin/pgo-build-cc into `folder`.
+void unpack(const fs::path& folder);
+
+} // namespace pgo_build

@@ -1,0 +1,35 @@
+// Ninja and make: their command lines, and what their output means.
+#pragma once
+
+#include "pgo_build/cmake/invocation.hpp"
+
+namespace pgo_build {
+
+struct BuildTool {
+  Generator generator = Generator::Ninja;
+  std::string jobs = "1";
+
+  [[nodiscard]] std::string program() const {
+    return generator == Generator::Ninja ? "ninja" : "make";
+  }
+  /// The file that a finished configure leaves in the tree.
+  [[nodiscard]] std::string manifest() const {
+    return generator == Generator::Ninja ? "build.ninja" : "Makefile";
+  }
+  [[nodiscard]] Command command(const fs::path& tree, const Strings& targets,
+                                bool keep_going = false) const;
+
+  /// Every file that the tool knows `targets` to depend on, headers included.
+  [[nodiscard]] Paths dependencies(const fs::path& tree, const Strings& targets) const;
+};
+
+struct BuildProgress {
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+  bool is_work = false; ///< False for bookkeeping that happens even when nothing is to be done.
+};
+
+/// Reads "[12/345] ..." and "[ 12%] ...".
+std::optional<BuildProgress> parse_progress(std::string_view line);
+
+} // namespace pgo_build

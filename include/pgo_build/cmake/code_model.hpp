@@ -1,0 +1,60 @@
+// What CMake's File API says about a configured tree.
+#pragma once
+
+#include "pgo_build/support/json.hpp"
+
+namespace pgo_build {
+
+struct Target {
+  std::string name;
+  std::string type;    ///< As CMake spells it, such as "EXECUTABLE" or "UTILITY".
+  fs::path file;       ///< Empty unless it is a program or a library.
+  fs::path object_dir; ///< Its objects lie below this folder.
+  Paths sources;       ///< Those that are compiled, absolute.
+  Strings link_flags;
+  Strings dependencies;
+
+  [[nodiscard]] bool is_loadable() const {
+    return type == "EXECUTABLE" || type == "SHARED_LIBRARY" || type == "MODULE_LIBRARY";
+  }
+};
+
+/// What `cmake --install` reads.
+struct InstallRules {
+  Strings targets;
+  Paths files; ///< Files and folders that are installed as they are.
+  Paths optional_files;
+  Paths scripts;
+};
+
+class CodeModel {
+public:
+  /// Asks CMake to write the model at each configure.
+  static void request(const fs::path& build);
+  /// Changes whenever CMake runs.
+  static std::string revision(const fs::path& build);
+
+  explicit CodeModel(fs::path build);
+
+  [[nodiscard]] Strings target_names() const;
+  [[nodiscard]] bool has(const std::string& name) const { return target_files_.contains(name); }
+  [[nodiscard]] Target target(const std::string& name) const;
+  /// Visits those of `names` that are targets, and all that they depend on, once each.
+  void for_each_needed(const Strings& names, const std::function<void(const Target&)>& visit) const;
+  [[nodiscard]] InstallRules install_rules() const;
+
+private:
+  struct Directory {
+    fs::path build;
+    std::string json_file;
+    std::optional<std::size_t> parent;
+  };
+
+  fs::path build_;
+  fs::path source_;
+  std::map<std::string, std::string> target_files_;
+  std::map<std::string, std::string> names_by_id_;
+  std::vector<Directory> directories_;
+};
+
+} // namespace pgo_build

@@ -1,0 +1,51 @@
+// How each compiler spells what a stage asks of it.
+#pragma once
+
+#include "pgo_build/toolchain/toolchain.hpp"
+
+namespace pgo_build {
+
+struct Flags {
+  Strings compile;
+  Strings link;
+  Strings lto_link; ///< For the links that do LTO, and fatal in some that do not.
+
+  Flags& add(const Flags& more);
+};
+
+struct CounterOptions {
+  bool continuous = false;
+  bool atomic = false;
+  bool partial_training = false;
+};
+
+enum class Counters : std::uint8_t { None, Plain, ContextSensitive };
+
+/// Turns counters on. `tree` is the stage's build folder.
+Flags instrument_flags(const Toolchain& toolchain, Counters counters, const fs::path& tree);
+/// Goes with `instrument_flags`, or with a project's own spelling of them.
+Flags counter_tuning_flags(const Toolchain& toolchain, const CounterOptions& options);
+
+/// Reads counters' profile. `tree` is the stage's build folder.
+Flags profile_use_flags(const Toolchain& toolchain, const fs::path& profile, const fs::path& tree);
+/// Goes with `profile_use_flags`, or with a project's own spelling of them.
+Flags profile_tuning_flags(const Toolchain& toolchain, const CounterOptions& options);
+
+/// For the build that perf samples, and for the one that reads the samples.
+Flags sampled_build_flags();
+Flags sample_use_flags(const fs::path& profile);
+
+bool reads_contextual_profiles(const Toolchain& toolchain);
+/// `runtime` is the collector's object, then compiler-rt's library.
+Flags contextual_instrument_flags(const Strings& roots, const Paths& runtime);
+Flags contextual_use_flags(const fs::path& profile);
+
+/// `kind` is "thin", "full" or "off". ThinLTO keeps its results in `cache`, a relative path.
+Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::string& cache);
+/// The link flag that bounds LTO's threads.
+std::string lto_jobs_flag(const Toolchain& toolchain, unsigned jobs);
+
+/// True for a flag that one of the functions above adds to a compile.
+bool is_stage_flag(std::string_view flag);
+
+} // namespace pgo_build

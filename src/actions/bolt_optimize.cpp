@@ -1,0 +1,138 @@
+#include "pgo_build/actions/bolt_steps.hpp"
+#include "pgo_build/actions/symbol_audit.hpp"
+#include "pgo_build/support/elf.hpp"
+#include "pgo_build/support/quote.hpp"
+
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+constexpr const char* retrain_bolt = "train BOLT again on this build, without --use-bolt-profile";
+
+/// Picks BOLT's figures out of its output.
+struct BoltFigures {
+  void read(std::string_view line) {
+    const Strings words = split(line.substr(0, 200), ' ');
+    if (words.size() > 4 && contains(line, "have non-empty execution profile")) {
+      *this = {.with_profile = parse_unsigned(words[1]).value_or(0),
+               .functions = parse_unsigned(words[4]).value_or(0)};
+    } else if (words.size() > 3 && words[1] == ":" && words[2] == "taken" &&
+               words[3] == "branches") {
+      taken_branches.push_back(parse_unsigned(words[0]).value_or(0));
+    }
+    stale = stale || contains(line, "stale functions exceed");
+  }
+
+  std::uint64_t with_profile = 0;
+  std::uint64_t functions = 0;
+  std::vector<std::uint64_t> taken_branches; ///< Before, then after.
+  bool stale = false;
+};
+
+/// BOLT takes another program's profile without a word, since start-up code always matches.
+void require_related(const std::string& target, const fs::path& file, const fs::path& profile,
+                     StepContext& context) {
+  constexpr double least_share = 0.8;
+  if (const double share = share_in_symbols(profile, {file}, {context, {}}); share < least_share)
+    throw failure(fmt::format("the BOLT profile of \"{}\" is unrelated to it, or stale: {:.0f}% of "
+                              "its counts are in functions that the file lacks",
+                              target, 100 * (1 - share)),
+                  retrain_bolt);
+}
+
+class BoltOptimizeAction final : public Action, BoltOptimize {
+public:
+  explicit BoltOptimizeAction(BoltOptimize settings) : BoltOptimize(std::move(settings)) {}
+
+  [[nodiscard]] Commands preview() const override {
+    Commands commands;
+    for (const std::string& target : targets)
+      commands.push_back(command_for(target, "<the installed " + target + ">"));
+    return commands;
+  }
+
+  [[nodiscard]] Demand demand() const override { return Demand::WholeMachine; }
+
+  void describe(Inputs& inputs) const override {
+    inputs.files("llvm-bolt", {bolt.program});
+    inputs.value("--bolt-arg", shell_join(args));
+  }
+
+  Outcome run(StepContext& context) override {
+    const Prefix prefix = input.linked_at(root);
+    Json files = Json::array();
+    for (const std::string& target : targets) {
+      if (!fs::exists(profiles / bolt_profile_name(target))) {
+        context.warn(fmt::format("no workload gave BOLT a profile for \"{}\", so it ships without "
+                                 "BOLT; add one that uses it",
+                                 target));
+        continue;
+      }
+      const BoltFigures figures = rewrite(target, prefix.file_of(target), context);
+      files.push_back({{"file", prefix.file_of(target).lexically_relative(root)},
+                       {"functions", figures.functions},
+                       {"with_profile", figures.with_profile},
+                       {"taken_branches", figures.taken_branches}});
+    }
+    if (files.empty())
+      throw failure("there is no BOLT profile for " + join(targets, ", "), retrain_bolt);
+    Outcome outcome{.facts = prefix.to_facts(), .outputs = {root}};
+    outcome.facts["files"] = files;
+    outcome.facts["args"] = args;
+    return outcome;
+  }
+
+private:
+  [[nodiscard]] fs::path work() const { return root.parent_path(); }
+  [[nodiscard]] static fs::path rewritten_name() { return "rewritten"; }
+
+  /// BOLT stores its command line in the file, so equal bytes need relative paths.
+  [[nodiscard]] Command command_for(const std::string& target, const fs::path& file) const {
+    const fs::path profile = (profiles / bolt_profile_name(target)).lexically_relative(work());
+    Command command{
+        .args = {bolt.program, file, "-o", rewritten_name(), "-data=" + profile.string()},
+        .cwd = work()};
+    append(command.args, args);
+    if (threads && !contains(join(args, " "), "-thread-count"))
+      command.args.push_back("-thread-count=" + std::to_string(*threads));
+    return command;
+  }
+
+  BoltFigures rewrite(const std::string& target, const fs::path& file, StepContext& context) const {
+    require_bolt_input(target, file);
+    require_related(target, file, profiles / bolt_profile_name(target), context);
+    const fs::path rewritten = work() / rewritten_name();
+    fs::remove(rewritten);
+    BoltFigures figures;
+    try {
+      call_bolt(command_for(target, file.lexically_relative(work())), target,
+                "check each --bolt-arg, or add --bolt-optional to ship the build from before BOLT",
+                context, [&](std::string_view line) { figures.read(line); });
+    } catch (const Error& error) {
+      if (!figures.stale)
+        throw;
+      throw failure(fmt::format("the BOLT profile of \"{}\" is stale", target), retrain_bolt,
+                    error.evidence);
+    }
+    if (figures.with_profile == 0)
+      throw failure(
+          fmt::format("BOLT found no function of \"{}\" in its profile, which is empty or "
+                      "unrelated",
+                      target),
+          retrain_bolt);
+    if (!is_elf(rewritten) || hash_loaded_image(rewritten) == hash_loaded_image(file))
+      throw failure("llvm-bolt succeeded, but did not rewrite " + target, "check each --bolt-arg");
+    fs::permissions(rewritten, fs::status(file).permissions());
+    fs::rename(rewritten, file);
+    return figures;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Action> make_action(BoltOptimize settings) {
+  return std::make_unique<BoltOptimizeAction>(std::move(settings));
+}
+
+} // namespace pgo_build

@@ -1,0 +1,52 @@
+#include "pgo_build/actions/bolt_steps.hpp"
+#include "pgo_build/cmake/code_model.hpp"
+
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+bool strips_symbols(const std::string& flag) {
+  const Strings words = flag.starts_with("-Wl,") ? split(flag, ',') : Strings{flag};
+  return contains(words, "-s") || contains(words, "--strip-all");
+}
+
+class BoltPreflightAction final : public Action, BoltPreflight {
+public:
+  explicit BoltPreflightAction(BoltPreflight settings) : BoltPreflight(std::move(settings)) {}
+
+  [[nodiscard]] Commands preview() const override { return {}; }
+
+  Outcome run(StepContext& context) override {
+    if (const auto error = first_stripped_link()) {
+      // The user may have corrected the project since it was configured.
+      context.check({.args = {"cmake", tree}, .cwd = tree}, "correct the project");
+      if (first_stripped_link())
+        throw Error(*error);
+    }
+    return {};
+  }
+
+private:
+  [[nodiscard]] std::optional<Error> first_stripped_link() const {
+    std::optional<Error> error;
+    CodeModel(tree).for_each_needed(targets, [&](const Target& target) {
+      for (const std::string& flag : target.link_flags)
+        if (strips_symbols(flag) && contains(targets, target.name))
+          error =
+              bad_input(fmt::format("\"{}\" is linked with {}, which strips the symbols and "
+                                    "relocations that BOLT needs",
+                                    target.name, flag),
+                        "remove -s from its link options, and pass --strip to strip after BOLT");
+    });
+    return error;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Action> make_action(BoltPreflight settings) {
+  return std::make_unique<BoltPreflightAction>(std::move(settings));
+}
+
+} // namespace pgo_build

@@ -1,0 +1,146 @@
+#include "pgo_build/actions/bolt_recorders.hpp"
+
+#include "pgo_build/actions/perf_recorder.hpp"
+#include "pgo_build/actions/raw_folder.hpp"
+#include "pgo_build/engine/out_folder.hpp"
+#include "pgo_build/profile/profile.hpp"
+
+#include <thread>
+
+namespace pgo_build {
+namespace {
+
+/// False for a file with no counts, which may still have a header line.
+bool has_bolt_counts(const fs::path& file) {
+  const Strings lines = fs::exists(file) ? split(read_head(file, 4096), '\n') : Strings();
+  return lines.size() > (!lines.empty() && lines[0].starts_with("no_lbr") ? 1U : 0U);
+}
+
+void add_to_sum(Paths files, const fs::path& sum, StepContext& context) {
+  std::erase_if(files, std::not_fn(has_bolt_counts));
+  fold_profiles(files, sum, {context, {}});
+}
+
+class BoltCounterRecorder final : public Recorder, BoltCounters {
+public:
+  explicit BoltCounterRecorder(BoltCounters settings) : BoltCounters(std::move(settings)) {
+    for (const std::string& target : targets)
+      folders_.emplace(target, RawFolder(raw / safe_file_name(target), ".fdata"));
+  }
+
+  /// The folders are compiled into the files, so workloads take turns.
+  [[nodiscard]] Demand demand() const override { return Demand::WholeMachine; }
+
+  void begin() override {
+    make_empty(raw);
+    for (const auto& [target, folder] : folders_)
+      fs::create_directories(folder.path());
+  }
+
+  void watch(StepContext& context, const Process& process) override {
+    // In continuous mode a process writes its file again and again.
+    const auto has_ended = [](const fs::path& file) {
+      return !fs::exists(fs::path("/proc") / file.stem().extension().string().substr(1));
+    };
+    for (auto& [target, folder] : folders_)
+      folder.trim(process, fold_for(target, context), has_ended);
+  }
+
+  void before_stopping_service() override {
+    if (continuous) // Counts are written once a second, by a process that the signal ends too.
+      std::this_thread::sleep_for(Seconds(1.5));
+  }
+
+  Json finish(StepContext& context, const fs::path& output) override {
+    for (auto& [target, folder] : folders_) {
+      folder.drain(fold_for(target, context));
+      if (const std::string name = bolt_profile_name(target); fs::exists(raw / name))
+        fs::rename(raw / name, output / name);
+    }
+    return Json::object();
+  }
+
+  [[nodiscard]] std::string advice() const override {
+    return "run " + join(targets, " or ") +
+           R"(, or give the workload "only": "pgo"; if it ends by _exit or a signal, set )"
+           R"("continuous": true, or use --bolt=perf)";
+  }
+
+private:
+  RawFolder::Fold fold_for(const std::string& target, StepContext& context) const {
+    return [this, sum = raw / bolt_profile_name(target), &context](const Paths& files) {
+      try {
+        add_to_sum(files, sum, context);
+      } catch (const Error& error) {
+        throw failure(title + " wrote a damaged BOLT profile", "look for a full disk",
+                      {error.what()});
+      }
+    };
+  }
+
+  std::map<std::string, RawFolder> folders_;
+};
+
+class BoltSampleRecorder final : public PerfRecorder, BoltSamples {
+public:
+  explicit BoltSampleRecorder(BoltSamples settings)
+      : PerfRecorder(settings.raw, settings.branch_stacks), BoltSamples(std::move(settings)) {}
+
+  [[nodiscard]] Commands preview(const fs::path& /*output*/) const override {
+    Commands commands;
+    for (const auto& [target, file] : files)
+      commands.push_back(aggregate_command(file, recording(0)));
+    return commands;
+  }
+
+  Json finish(StepContext& context, const fs::path& output) override {
+    for (const auto& [target, file] : files) {
+      require_bolt_input(target, file);
+      for (const fs::path& data : recordings())
+        if (aggregate(real_path(file), data, context))
+          add_to_sum({aggregated()}, output / bolt_profile_name(target), context);
+    }
+    return event_facts(context);
+  }
+
+private:
+  [[nodiscard]] fs::path aggregated() const { return raw / "aggregated.fdata"; }
+
+  [[nodiscard]] Command aggregate_command(const fs::path& file, const fs::path& data) const {
+    Command command{
+        .args = {bolt.program, file, "--aggregate-only", "-p", data, "-o", aggregated()},
+        .cwd = raw};
+    if (!branch_stacks)
+      command.args.push_back(bolt.plain_samples_flag());
+    return command;
+  }
+
+  /// False if the file did not run in that recording.
+  bool aggregate(const fs::path& file, const fs::path& data, StepContext& context) const {
+    fs::remove(aggregated());
+    bool absent = false;
+    const auto read = [&](std::string_view line) {
+      absent = absent || contains(line, "failed to match build-id") ||
+               contains(line, "could not find a profile matching");
+    };
+    try {
+      context.check(aggregate_command(file, data), "try --bolt=instrument", {.on_line = read});
+    } catch (const Error&) {
+      if (!absent)
+        throw;
+    }
+    return !absent;
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Recorder> make_recorder(BoltCounters settings) {
+  return std::make_unique<BoltCounterRecorder>(std::move(settings));
+}
+
+std::unique_ptr<Recorder> make_recorder(BoltSamples settings) {
+  return std::make_unique<BoltSampleRecorder>(std::move(settings));
+}
+
+} // namespace pgo_build

@@ -1,0 +1,39 @@
+#include "pgo_build/actions/swap.hpp"
+
+namespace pgo_build {
+namespace {
+
+fs::path journal_of(const fs::path& tree) { return tree / ".pgo-build-originals"; }
+
+} // namespace
+
+SwappedFiles::SwappedFiles(fs::path tree, const Swaps& swaps) : tree_(std::move(tree)) {
+  try {
+    for (const auto& [name, stand_in] : swaps) {
+      const fs::path file = fs::canonical(name);
+      const fs::path kept = journal_of(tree_) / file.lexically_relative(fs::canonical(tree_));
+      fs::create_directories(kept.parent_path());
+      fs::rename(file, kept);
+      fs::copy_file(stand_in, file);
+    }
+  } catch (...) {
+    restore_swapped_files(tree_);
+    throw;
+  }
+}
+
+SwappedFiles::~SwappedFiles() {
+  try {
+    restore_swapped_files(tree_);
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the journal is still there.
+  }
+}
+
+void restore_swapped_files(const fs::path& tree) {
+  const fs::path journal = journal_of(tree);
+  for (const fs::path& original : files_under(journal))
+    fs::rename(original, tree / original.lexically_relative(journal));
+  fs::remove_all(journal);
+}
+
+} // namespace pgo_build

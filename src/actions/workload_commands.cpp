@@ -1,0 +1,186 @@
+#include "pgo_build/actions/workload_commands.hpp"
+
+#include "pgo_build/support/quote.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+Strings expand_all(const Strings& texts, const Placeholders& values) {
+  Strings expanded;
+  for (const std::string& text : texts)
+    expanded.push_back(expand(text, values));
+  return expanded;
+}
+
+/// The line without its "> FILE" and ">> FILE", which name what it writes, not what it reads.
+Strings words_read_by(const std::string& line, const Placeholders& values) {
+  Strings words = plain_words(line, values);
+  std::erase_if(words, [&](const std::string& word) {
+    return std::ranges::any_of(Strings{">", "> "}, [&](const std::string& arrow) {
+      return contains(line, arrow + word) || contains(line, arrow + shell_quote(word));
+    });
+  });
+  return words;
+}
+
+} // namespace
+
+std::string BoundWorkload::title() const { return fmt::format("{} \"{}\"", role, workload.name); }
+
+Placeholders BoundWorkload::placeholders() const {
+  const auto target = [this](const std::string& name) {
+    const auto found = variant->files.find(name);
+    if (found == variant->files.end())
+      throw bad_input(fmt::format("{} names the target \"{}\", which has no file", title(), name),
+                      "use ${target:NAME} only for programs and libraries");
+    return found->second.string();
+  };
+  return {target, source, variant->tree, scratch, tool.jobs};
+}
+
+fs::path BoundWorkload::path(const std::string& text) const {
+  return (workload.base / expand(text, placeholders())).lexically_normal();
+}
+
+Command BoundWorkload::in_its_setting(Strings args) const {
+  Command command{.args = std::move(args),
+                  .cwd = workload.cwd.empty() ? scratch : path(workload.cwd),
+                  .env = variant->env};
+  for (const auto& [name, value] : workload.env)
+    command.env[name] = expand(value, placeholders());
+  if (!variant->library_path.empty()) {
+    const char* name = "LD_LIBRARY_PATH";
+    Strings folders(variant->library_path.begin(), variant->library_path.end());
+    append(folders, split(command.env.contains(name) ? command.env[name] : environment(name), ':'));
+    command.env[name] = join(folders, ":");
+  }
+  return command;
+}
+
+Command BoundWorkload::service_command(const Strings& args) const {
+  Command command = in_its_setting(expand_all(args, placeholders()));
+  // "./train.sh" is beside the pipeline file, unless the workload's own folder has one.
+  std::string& program = command.args.at(0);
+  if (contains(program, "/") && !program.starts_with('<') &&
+      (workload.cwd.empty() || !fs::exists(command.cwd / program)))
+    program = (workload.base / program).lexically_normal();
+  return command;
+}
+
+std::vector<WorkloadCommand> BoundWorkload::build_commands(const BuildWork& build) const {
+  std::vector<WorkloadCommand> commands;
+  const auto add = [&](const Command& plain, bool recorded) {
+    Command command = in_its_setting(plain.args);
+    command.cwd = plain.cwd;
+    command.stdin_file = plain.stdin_file;
+    command.env.insert(plain.env.begin(), plain.env.end());
+    // A project may find ccache by itself, and a cache hit trains nothing.
+    command.env.insert({"CCACHE_DISABLE", "1"});
+    commands.push_back({std::move(command), recorded});
+  };
+  if (!build.source.empty()) {
+    CmakeInvocation invocation = variant->compiles_with;
+    invocation.source = path(build.source);
+    invocation.build = build_tree;
+    for (const auto& [key, value] : build.defines)
+      invocation.add_flag(key, expand(value, placeholders()));
+    add(invocation.to_command(), false);
+    add(tool.command(build_tree, build.targets), true);
+  }
+  if (!build.replay.empty())
+    add({.args = {"xargs", "-0", "-r", "-t", "-n1", "-P" + tool.jobs, "sh", "-c"},
+         .cwd = scratch,
+         .stdin_file = replay_list()},
+        true);
+  return commands;
+}
+
+std::vector<WorkloadCommand> BoundWorkload::commands() const {
+  if (const auto* build = std::get_if<BuildWork>(&workload.work))
+    return build_commands(*build);
+  Command command;
+  if (const auto* run = std::get_if<RunWork>(&workload.work)) {
+    command = service_command(run->args);
+  } else if (const auto* shell = std::get_if<ShellWork>(&workload.work)) {
+    command = in_its_setting({"/bin/sh", "-c", expand_for_shell(shell->line, placeholders())});
+  } else {
+    // Without --verbose, ctest hides the profile runtime's warnings of tests that pass.
+    command = in_its_setting({"ctest", "--no-tests=error", "--verbose"});
+    append(command.args, expand_all(std::get<CtestWork>(workload.work).args, placeholders()));
+    if (workload.cwd.empty())
+      command.cwd = variant->tree;
+    else
+      append(command.args, {"--test-dir", variant->tree});
+  }
+  if (!workload.stdin_file.empty())
+    command.stdin_file = path(workload.stdin_file);
+  return {{command}};
+}
+
+Demand BoundWorkload::demand() const {
+  const Strings used = placeholders_in(workload);
+  const bool simple = std::holds_alternative<RunWork>(workload.work) ||
+                      std::holds_alternative<ShellWork>(workload.work);
+  const bool shares = workload.service || !workload.cwd.empty() || !variant->swaps.empty() ||
+                      contains(used, "jobs") || contains(used, "build");
+  return simple && !shares ? Demand::OneJob : Demand::WholeMachine;
+}
+
+void BoundWorkload::describe(Inputs& inputs) const {
+  BoundWorkload at_any_width = *this;
+  at_any_width.tool.jobs = "N";
+  Commands all;
+  for (const WorkloadCommand& step : at_any_width.commands())
+    all.push_back(step.command);
+  if (workload.service)
+    for (const Strings& args :
+         {workload.service->run, workload.service->ready, workload.service->stop})
+      if (!args.empty())
+        all.push_back(at_any_width.service_command(args));
+  inputs.commands(all);
+  inputs.value("\"expect\"", workload.expect.value_or(""));
+  inputs.value("\"timeout\"", fmt::format("{}", workload.timeout_seconds.value_or(0)));
+  inputs.value("\"allow_failure\"", workload.allow_failure ? "true" : "false");
+  describe_files(inputs);
+}
+
+void BoundWorkload::describe_files(Inputs& inputs) const {
+  for (const std::string& input : workload.inputs)
+    inputs.file(path(input));
+  if (!workload.stdin_file.empty())
+    inputs.file(path(workload.stdin_file));
+
+  Strings words;
+  if (const auto* run = std::get_if<RunWork>(&workload.work)) {
+    words = service_command(run->args).args;
+  } else if (const auto* shell = std::get_if<ShellWork>(&workload.work)) {
+    words = words_read_by(shell->line, placeholders());
+  } else if (const auto* build = std::get_if<BuildWork>(&workload.work)) {
+    // The project's own sources are left out: those that matter have changed the compiler too.
+    if (!build->source.empty() && real_path(path(build->source)) != source)
+      inputs.file(path(build->source));
+    for (const Replay& replay : build->replay)
+      words.push_back(
+          fmt::format("{} {} {}", replay.under, replay.largest, shell_join(replay.flags)));
+    inputs.value("\"replay\"", join(std::exchange(words, {}), "\n"));
+  } else {
+    words.assign(variant->built.test_files.begin(), variant->built.test_files.end());
+  }
+  if (workload.service)
+    append(words, service_command(workload.service->run).args);
+
+  const fs::path cwd = in_its_setting({}).cwd;
+  for (const std::string& word : words) {
+    for (const std::string& name : {word, word.substr(word.find('=') + 1)}) { // --input=FILE
+      const fs::path file = (cwd / name).lexically_normal();
+      const auto is_it = [&](const auto& target) { return target.second == file; };
+      if (!is_within(file, scratch) && std::ranges::none_of(variant->files, is_it))
+        inputs.mentioned_file(file);
+    }
+  }
+}
+
+} // namespace pgo_build

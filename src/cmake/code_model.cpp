@@ -1,0 +1,139 @@
+#include "pgo_build/cmake/code_model.hpp"
+
+#include "pgo_build/support/error.hpp"
+#include "pgo_build/support/quote.hpp"
+
+#include <set>
+
+namespace pgo_build {
+namespace {
+
+fs::path reply_folder(const fs::path& build) { return build / ".cmake/api/v1/reply"; }
+
+/// Reads a reply without the parts that make up most of its size.
+Json read_reply(const fs::path& build, const std::string& name) {
+  const auto wanted = [](int, Json::parse_event_t event, const Json& parsed) {
+    return event != Json::parse_event_t::key ||
+           (parsed != "backtraceGraph" && parsed != "compileGroups" && parsed != "sourceGroups");
+  };
+  return Json::parse(read_file(reply_folder(build) / name), wanted);
+}
+
+const Json& list_at(const Json& object, const char* key) {
+  static const Json none = Json::array();
+  return object.contains(key) ? object[key] : none;
+}
+
+fs::path resolved(const fs::path& base, const Json& path) {
+  return (base / path.get<std::string>()).lexically_normal();
+}
+
+} // namespace
+
+void CodeModel::request(const fs::path& build) {
+  write_if_changed(build / ".cmake/api/v1/query/client-pgo-build/codemodel-v2", "");
+}
+
+std::string CodeModel::revision(const fs::path& build) {
+  std::string newest;
+  std::error_code no_reply;
+  for (const fs::directory_entry& entry : fs::directory_iterator(reply_folder(build), no_reply))
+    if (const std::string name = entry.path().filename(); name.starts_with("index-"))
+      newest = std::max(newest, name);
+  if (newest.empty())
+    throw failure("CMake wrote no description of " + build.string(),
+                  "delete that folder and run again; CMake must be 3.22 or later");
+  return newest;
+}
+
+CodeModel::CodeModel(fs::path build) : build_(std::move(build)) {
+  const Json index = read_reply(build_, revision(build_));
+  const Json model = read_reply(
+      build_, index.at("reply").at("client-pgo-build").at("codemodel-v2").at("jsonFile"));
+  source_ = model.at("paths").at("source").get<std::string>();
+  const Json& configuration = model.at("configurations").at(0);
+  for (const Json& target : configuration.at("targets")) {
+    target_files_[target.at("name")] = target.at("jsonFile");
+    names_by_id_[target.at("id")] = target.at("name");
+  }
+  for (const Json& directory : configuration.at("directories")) {
+    directories_.push_back({resolved(build_, directory.at("build")), directory.at("jsonFile"), {}});
+    if (directory.contains("parentIndex"))
+      directories_.back().parent = directory["parentIndex"].get<std::size_t>();
+  }
+}
+
+Strings CodeModel::target_names() const {
+  Strings names;
+  for (const auto& [name, file] : target_files_)
+    names.push_back(name);
+  return names;
+}
+
+Target CodeModel::target(const std::string& name) const {
+  const Json json = read_reply(build_, target_files_.at(name));
+  Target target{.name = name, .type = json.at("type")};
+  target.object_dir =
+      (resolved(build_, json.at("paths").at("build")) / "CMakeFiles" / (name + ".dir"));
+  if (target.is_loadable() || target.type == "STATIC_LIBRARY")
+    target.file = resolved(build_, json.at("artifacts").at(0).at("path"));
+  for (const Json& source : list_at(json, "sources"))
+    if (source.contains("compileGroupIndex"))
+      target.sources.push_back(resolved(source_, source.at("path")));
+  if (json.contains("link"))
+    for (const Json& fragment : list_at(json["link"], "commandFragments"))
+      append(target.link_flags, shell_split(fragment.at("fragment").get<std::string>()));
+  for (const Json& dependency : list_at(json, "dependencies"))
+    if (const auto known = names_by_id_.find(dependency.at("id")); known != names_by_id_.end())
+      target.dependencies.push_back(known->second);
+  return target;
+}
+
+void CodeModel::for_each_needed(const Strings& names,
+                                const std::function<void(const Target&)>& visit) const {
+  std::set<std::string> seen;
+  for (Strings pending = names; !pending.empty();) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    if (!has(name) || !seen.insert(name).second)
+      continue;
+    const Target found = target(name);
+    visit(found);
+    append(pending, found.dependencies);
+  }
+}
+
+InstallRules CodeModel::install_rules() const {
+  InstallRules rules;
+  std::vector<std::string> scripts; // By directory; empty where `cmake --install` does not go.
+  for (const Directory& directory : directories_) {
+    // The model also lists the rules of EXCLUDE_FROM_ALL folders, which no script includes.
+    const fs::path script = directory.build / "cmake_install.cmake";
+    const bool reached =
+        fs::exists(script) &&
+        (!directory.parent || contains(scripts.at(*directory.parent), script.string()));
+    scripts.push_back(reached ? read_file(script) : "");
+    if (!reached)
+      continue;
+    rules.scripts.push_back(script);
+    const Json json = read_reply(build_, directory.json_file);
+    for (const Json& rule : list_at(json, "installers")) {
+      const bool optional = rule.value("isOptional", false);
+      if (rule.value("isExcludeFromAll", false))
+        continue;
+      if (rule.contains("scriptFile"))
+        rules.optional_files.push_back(resolved(source_, rule["scriptFile"]));
+      if (rule.at("type") == "target") {
+        if (!optional && names_by_id_.contains(rule.at("targetId")))
+          append_new(rules.targets, {names_by_id_.at(rule["targetId"])});
+      } else if (rule["type"] != "export") {
+        for (const Json& path : list_at(rule, "paths"))
+          (optional ? rules.optional_files : rules.files)
+              .push_back(resolved(source_, path.is_string() ? path : path.at("from")));
+      }
+    }
+  }
+  return rules;
+}
+
+} // namespace pgo_build

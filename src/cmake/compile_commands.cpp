@@ -1,0 +1,29 @@
+#include "pgo_build/cmake/compile_commands.hpp"
+
+#include "pgo_build/support/error.hpp"
+#include "pgo_build/support/json.hpp"
+#include "pgo_build/support/quote.hpp"
+
+#include <fstream>
+
+namespace pgo_build {
+
+std::vector<CompileEntry> read_compile_commands(const fs::path& build, const std::string& part) {
+  std::ifstream input(build / "compile_commands.json");
+  if (!input)
+    throw failure(build.string() + " has no compile_commands.json",
+                  "do not turn CMAKE_EXPORT_COMPILE_COMMANDS off");
+  std::vector<CompileEntry> entries;
+  const auto take = [&](int depth, Json::parse_event_t event, const Json& entry) {
+    if (depth != 1 || event != Json::parse_event_t::object_end)
+      return true;
+    if (const std::string source = entry.at("file"); contains(source, part))
+      entries.push_back({entry.at("directory").get<std::string>(), source,
+                         shell_split(entry.at("command").get<std::string>())});
+    return false;
+  };
+  [[maybe_unused]] const Json emptied = Json::parse(input, take);
+  return entries;
+}
+
+} // namespace pgo_build

@@ -1,0 +1,289 @@
+// LLVM: a stage1, and stages that are set up through LLVM's own variables.
+#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/stages/layout.hpp"
+#include "pgo_build/stages/llvm_definitions.hpp"
+#include "pgo_build/stages/llvm_training.hpp"
+#include "pgo_build/stages/llvm_tree.hpp"
+#include "pgo_build/stages/project.hpp"
+
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+/// Adds to a list-valued variable, after what the user put there.
+void extend_list(CmakeInvocation& invocation, const std::string& name, const Strings& items) {
+  Strings list = split(invocation.value(name).value_or(""), ';');
+  append_new(list, items);
+  if (!list.empty() && !contains(list, "all"))
+    invocation.add_flag(name, join(list, ";"));
+}
+
+void set_launcher(CmakeInvocation& invocation, const Strings& launcher) {
+  if (!launcher.empty())
+    for (const char* name : {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER"})
+      invocation.add_flag(name, join(launcher, ";"));
+}
+
+std::string lto_of(const CmakeInvocation& invocation) {
+  const std::string value = to_lower(invocation.value("LLVM_ENABLE_LTO").value_or(""));
+  if (value == "thin")
+    return value;
+  return cmake_truth(value) ? "full" : "";
+}
+
+class LlvmProject final : public Project {
+public:
+  LlvmProject(const Request& request, const Tools& tools)
+      : request_(request), pipeline_(request.pipeline), tools_(tools), layout_{request.out},
+        llvm_(request.source), user_(user_invocation(request, tools, "optimized")) {
+    refuse_conflicting_definitions(request, tools);
+  }
+
+  [[nodiscard]] CmakeInvocation invocation(const StageSpec& stage,
+                                           const Facts& facts) const override {
+    CmakeInvocation invocation = stage.name == "stage1" ? stage1() : later_stage(stage, facts);
+    invocation.build = layout_.tree(stage.name);
+    if (request_.generator == Generator::Ninja)
+      invocation.add_default(
+          "LLVM_PARALLEL_LINK_JOBS",
+          std::to_string(
+              link_jobs(lto_of(invocation), invocation.value("CMAKE_BUILD_TYPE").value_or(""))));
+    return invocation;
+  }
+
+  [[nodiscard]] Paths included_files() const override {
+    return {layout_.cache_file("llvm-stage1.cmake"), layout_.cache_file("llvm-compiler-rt.cmake")};
+  }
+
+  [[nodiscard]] Strings targets(const StageSpec& stage) const override {
+    Strings names = stage.name == "stage1" ? stage1_targets() : pipeline_.targets;
+    if (stage.name != "stage1")
+      append_new(names, pipeline_.helpers);
+    // Each of LLVM's install-NAME targets installs what NAME builds.
+    constexpr std::string_view start = "install-";
+    for (const std::string& install : stage.installs ? *install_targets() : Strings())
+      if (install.starts_with(start))
+        append_new(names, {replace_all(install.substr(start.size()), "-stripped", "")});
+    append_new(names, settings_for(pipeline_, stage.settings).targets);
+    return names;
+  }
+
+  [[nodiscard]] std::optional<Strings> install_targets() const override {
+    return pipeline_.install.value_or(is_toolchain() ? Strings{"install-distribution"} : Strings());
+  }
+
+  [[nodiscard]] std::string final_lto() const override {
+    return pipeline_.lto == LtoMode::Project ? lto_of(user_) : lto_kind(pipeline_.lto);
+  }
+
+  [[nodiscard]] Strings products() const override {
+    Strings names = pipeline_.targets;
+    append_new(names, big_libraries());
+    return names;
+  }
+
+  [[nodiscard]] Strings bolt_products() const override {
+    Strings names = products();
+    // The training links so little that instrumenting lld would not pay.
+    if (is_toolchain() && tools_.bolt_mode == BoltMode::Instrument &&
+        request_.use_bolt_profile.empty())
+      std::erase(names, "lld");
+    else if (is_toolchain() && !request_.use_bolt_profile.empty() &&
+             !fs::exists(request_.use_bolt_profile / "lld.fdata"))
+      std::erase(names, "lld");
+    return names;
+  }
+
+  [[nodiscard]] std::vector<Workload> training() const override {
+    return is_toolchain() ? llvm_training(request_, tools_) : pipeline_.train;
+  }
+
+  [[nodiscard]] bool is_toolchain() const override { return contains(pipeline_.targets, "clang"); }
+
+  void complete(Variant& variant) const override {
+    variant.env["LLD_IN_TEST"] = "1"; // Else lld ends with _Exit, and writes no profile.
+    CmakeInvocation invocation = routed_invocation(request_, tools_, "", LlvmConfigure::Training);
+    const fs::path prefix = is_toolchain() ? variant.files.at("clang").parent_path().parent_path()
+                                           : tools_.compiler.bin.parent_path();
+    const Toolchain trained = llvm_toolchain_at(prefix.empty() ? variant.tree : prefix, "");
+    invocation.add_flag("CMAKE_C_COMPILER", trained.cc);
+    invocation.add_flag("CMAKE_CXX_COMPILER", trained.cxx);
+    if (contains(pipeline_.targets, "lld")) {
+      invocation.add_flag("LLVM_USE_LINKER", "lld");
+      invocation.add_ldflags({"-fuse-ld=lld"}); // For a project that is not LLVM.
+    }
+    if (request_.debug_info_in_training)
+      invocation.add_flag("CMAKE_BUILD_TYPE", "RelWithDebInfo");
+    default_to_release(invocation);
+    forbid_launchers(invocation);
+    variant.compiles_with = std::move(invocation);
+  }
+
+  [[nodiscard]] Strings notes() const override {
+    const auto backends = user_.value("LLVM_TARGETS_TO_BUILD");
+    if (backends && backends != "all")
+      return {"Backends: " + *backends +
+              ", as LLVM_TARGETS_TO_BUILD says. Each one adds to the time."};
+    return {"Backends: all of LLVM's. They add about a third to the compiles of each stage after "
+            "stage1; --cmake-extra-arg LLVM_TARGETS_TO_BUILD=Native builds only this machine's."};
+  }
+
+private:
+  static void default_to_release(CmakeInvocation& invocation) {
+    if (invocation.value("CMAKE_BUILD_TYPE").value_or("").empty())
+      invocation.add_flag("CMAKE_BUILD_TYPE", "Release");
+  }
+
+  [[nodiscard]] Strings big_libraries() const {
+    const std::string dylib = user_.value("LLVM_LINK_LLVM_DYLIB").value_or("");
+    Strings names;
+    if (cmake_truth(dylib))
+      names.emplace_back("LLVM");
+    if (is_toolchain() && cmake_truth(user_.value("CLANG_LINK_CLANG_DYLIB").value_or(dylib)))
+      names.emplace_back("clang-cpp");
+    return names;
+  }
+
+  void enable_projects(CmakeInvocation& invocation, Strings projects) const {
+    std::erase_if(projects, [&](const std::string& name) { return llvm_.has_inside(name); });
+    extend_list(invocation, "LLVM_ENABLE_PROJECTS", projects);
+  }
+
+  /// True if it is built as a runtime, not as a project.
+  bool enable_compiler_rt(CmakeInvocation& invocation) const {
+    const auto lists = [&](const char* name) {
+      return contains(split(invocation.value(name).value_or(""), ';'), "compiler-rt");
+    };
+    const bool runtime = lists("LLVM_ENABLE_RUNTIMES") ||
+                         (llvm_.compiler_rt_is_a_runtime() && !lists("LLVM_ENABLE_PROJECTS"));
+    if (runtime)
+      extend_list(invocation, "LLVM_ENABLE_RUNTIMES", {"compiler-rt"});
+    else
+      enable_projects(invocation, {"compiler-rt"});
+    return runtime;
+  }
+
+  [[nodiscard]] CmakeInvocation stage1() const {
+    CmakeInvocation invocation =
+        routed_invocation(request_, tools_, "stage1", LlvmConfigure::Stage1);
+    invocation.add_cache({.file = layout_.cache_file("llvm-stage1.cmake")});
+    invocation.add_flag("CMAKE_C_COMPILER", tools_.host.cc);
+    invocation.add_flag("CMAKE_CXX_COMPILER", tools_.host.cxx);
+    default_to_release(invocation);
+    if (invocation.value("LLVM_TARGETS_TO_BUILD").value_or("").empty())
+      invocation.add_flag("LLVM_TARGETS_TO_BUILD", "Native");
+    enable_projects(invocation, {"clang", "lld"});
+    enable_compiler_rt(invocation);
+    if (tools_.bolt_from_stage1)
+      enable_projects(invocation, {"bolt"});
+    set_launcher(invocation, tools_.launcher);
+    return invocation;
+  }
+
+  [[nodiscard]] Strings stage1_targets() const {
+    Strings names{"clang", "lld", "llvm-profdata", "llvm-ar", "llvm-ranlib"};
+    names.emplace_back(contains(stage1().value("LLVM_ENABLE_RUNTIMES").value_or(""), "compiler-rt")
+                           ? "runtimes"
+                           : "profile");
+    if (tools_.bolt_from_stage1)
+      names.emplace_back("bolt");
+    if (pipeline_.pgo == PgoMode::Sample)
+      names.emplace_back("llvm-profgen");
+    if (tools_.llvm_strip.parent_path() == tools_.compiler.bin)
+      names.emplace_back("llvm-strip");
+    return names;
+  }
+
+  [[nodiscard]] CmakeInvocation later_stage(const StageSpec& stage, const Facts& facts) const {
+    CmakeInvocation invocation =
+        routed_invocation(request_, tools_, stage.settings,
+                          stage.installs ? LlvmConfigure::Installed : LlvmConfigure::Instrumented);
+    default_to_release(invocation);
+    use_stage1(invocation, facts);
+    Strings projects{"clang", "lld"};
+    std::erase_if(projects,
+                  [&](const std::string& name) { return !contains(pipeline_.targets, name); });
+    enable_projects(invocation, projects);
+    if (stage.installs) {
+      set_up_install(invocation);
+    } else {
+      invocation.add_flag("LLVM_BUILD_RUNTIME", "No");
+      invocation.add_flag("LLVM_BUILD_RUNTIMES", "No");
+    }
+    if (stage.counters != Counters::None)
+      invocation.add_new_flag("LLVM_BUILD_INSTRUMENTED",
+                              stage.counters == Counters::Plain ? "IR" : "CSIR");
+    if (!stage.counter_profile.empty())
+      invocation.add_new_flag("LLVM_PROFDATA_FILE", stage.counter_profile);
+    if (stage.lto != LtoMode::Project)
+      invocation.add_flag("LLVM_ENABLE_LTO", lto_setting(stage.lto));
+    else if (pipeline_.lto != LtoMode::Project && stage.name != "baseline" &&
+             invocation.value("LLVM_ENABLE_LTO"))
+      invocation.add_flag("LLVM_ENABLE_LTO", "OFF");
+    invocation.add_cflags(stage.flags.compile);
+    invocation.add_ldflags(stage.flags.link);
+    if (!lto_of(invocation).empty())
+      invocation.add_ldflags(stage.flags.lto_link);
+    // LLVM passes this path to the linker unquoted, and its default holds the out folder's.
+    if (lto_of(invocation) == "thin")
+      invocation.add_default("LLVM_THINLTO_CACHE_PATH", "lto.cache");
+    set_launcher(invocation, stage_launcher(request_, tools_));
+    return invocation;
+  }
+
+  static std::string lto_setting(LtoMode mode) {
+    if (mode == LtoMode::Off)
+      return "OFF";
+    return mode == LtoMode::Thin ? "Thin" : "Full";
+  }
+
+  void use_stage1(CmakeInvocation& invocation, const Facts& facts) const {
+    const Toolchain& stage1 = tools_.compiler;
+    invocation.add_flag("CMAKE_C_COMPILER", stage1.cc);
+    invocation.add_flag("CMAKE_CXX_COMPILER", stage1.cxx);
+    invocation.add_default("CMAKE_AR", stage1.ar);
+    invocation.add_default("CMAKE_RANLIB", stage1.ranlib);
+    if (!invocation.value("LLVM_ENABLE_LLD"))
+      invocation.add_default("LLVM_USE_LINKER", "lld");
+    const BuiltTree built = BuiltTree::from(facts.of("stage1.build"));
+    for (const auto& [variable, name] :
+         {std::pair("LLVM_TABLEGEN", "llvm-tblgen"), {"CLANG_TABLEGEN", "clang-tblgen"}})
+      if (tools_.builds_stage1 ? !facts.real || built.targets.contains(name)
+                               : contains(tools_.tablegens, name))
+        invocation.add_default(variable, stage1.bin / name);
+  }
+
+  void set_up_install(CmakeInvocation& invocation) const {
+    invocation.add_default("CMAKE_INSTALL_PREFIX", layout_.final_folder());
+    if (!is_toolchain())
+      return;
+    Strings components{"clang",       "clang-resource-headers", "lld", "llvm-ar",
+                       "llvm-ranlib", "llvm-profdata"};
+    if (!contains(pipeline_.targets, "lld"))
+      std::erase(components, "lld");
+    append(components, big_libraries());
+    if (!invocation.value("LLVM_ENABLE_RUNTIMES"))
+      invocation.add_cache({.file = layout_.cache_file("llvm-compiler-rt.cmake")});
+    const bool runtime = enable_compiler_rt(invocation);
+    append(components, {"builtins", runtime ? "runtimes" : "profile"});
+    if (!runtime && invocation.value("LLVM_ENABLE_RUNTIMES"))
+      components.emplace_back("runtimes");
+    invocation.add_default("LLVM_DISTRIBUTION_COMPONENTS", join(components, ";"));
+  }
+
+  const Request& request_;
+  const Pipeline& pipeline_;
+  const Tools& tools_;
+  Layout layout_;
+  LlvmTree llvm_;
+  CmakeInvocation user_; ///< What the user gives the optimized stage.
+};
+
+} // namespace
+
+std::unique_ptr<Project> make_llvm_project(const Request& request, const Tools& tools) {
+  return std::make_unique<LlvmProject>(request, tools);
+}
+
+} // namespace pgo_build

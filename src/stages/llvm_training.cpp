@@ -1,0 +1,59 @@
+#include "pgo_build/stages/llvm_training.hpp"
+
+#include "pgo_build/cmake/build_tool.hpp"
+#include "pgo_build/stages/llvm_tree.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+namespace {
+
+std::vector<Workload> full_training(const Request& request) {
+  Command tests =
+      BuildTool{request.generator, "${jobs}"}.command({}, {"check-llvm", "check-clang"}, true);
+  Definitions defines;
+  if (!LlvmTree(request.source).has_inside("clang"))
+    defines["LLVM_ENABLE_PROJECTS"] = "clang;lld";
+  return {{.name = "tests",
+           .work = RunWork{tests.args},
+           .cwd = "${build}",
+           .only = TrainOnly::Pgo,
+           .allow_failure = true},
+          {.name = "all",
+           .work = BuildWork{.source = "${source}", .targets = {"all"}, .defines = defines},
+           .only = TrainOnly::Pgo}};
+}
+
+Workload bolt_training(const Request& request, const Tools& tools) {
+  BuildWork build{.source = "${source}", .targets = request.bolt_targets};
+  // Sampling sees a small part of what runs, so it gets more to see.
+  if (build.targets.empty())
+    build.targets = {tools.bolt_mode == BoltMode::Instrument ? "count" : "FileCheck"};
+  Strings projects = request.bolt_projects;
+  std::erase(projects, "llvm");
+  if (!projects.empty())
+    build.defines["LLVM_ENABLE_PROJECTS"] = join(projects, ";");
+  for (const auto& [key, value] : request.bolt_defines)
+    build.defines[key] = replace_all(value, "${", "$${");
+  return {.name = "build", .work = build, .only = TrainOnly::Bolt};
+}
+
+} // namespace
+
+std::vector<Workload> llvm_training(const Request& request, const Tools& tools) {
+  std::vector<Workload> workloads = request.pipeline.train;
+  if (request.full_training) {
+    std::erase_if(workloads, [](const Workload& workload) { return workload.name == "standard"; });
+    std::ranges::copy(full_training(request), std::back_inserter(workloads));
+  }
+  const bool told = !request.bolt_projects.empty() || !request.bolt_targets.empty() ||
+                    !request.bolt_defines.empty();
+  const auto trains_bolt = [](const Workload& workload) {
+    return workload.only == TrainOnly::Bolt;
+  };
+  if (told || std::ranges::none_of(workloads, trains_bolt))
+    workloads.push_back(bolt_training(request, tools));
+  return workloads;
+}
+
+} // namespace pgo_build

@@ -1,0 +1,40 @@
+#include "pgo_build/stages/project.hpp"
+
+#include "pgo_build/stages/layout.hpp"
+#include "pgo_build/support/machine.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+
+Strings stage_launcher(const Request& request, const Tools& tools) {
+  if (!tools.compiler.is_clang())
+    return tools.launcher;
+  // Even without its cache, pgo-build-cc notes which functions found their profile.
+  Strings words{Layout{request.out}.launcher()};
+  for (const std::string& word : tools.launcher)
+    words.push_back("--via=" + word);
+  return words;
+}
+
+unsigned link_jobs(const std::string& lto, const std::string& build_type) {
+  if (lto == "thin") // One such link has -j threads.
+    return 1;
+  const bool heavy = lto == "full" || contains(to_lower(build_type), "deb");
+  return static_cast<unsigned>(
+      std::max<std::uint64_t>(1, total_memory() / ((heavy ? 12 : 3) * gibibyte)));
+}
+
+std::string lto_kind(LtoMode mode) {
+  return mode == LtoMode::Thin || mode == LtoMode::Full ? to_string(mode) : "";
+}
+
+void forbid_launchers(CmakeInvocation& invocation) {
+  for (const char* name : {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER"}) {
+    invocation.remove_flag(name);
+    if (invocation.value(name) || !environment(name).empty())
+      invocation.add_flag(name, "");
+  }
+}
+
+} // namespace pgo_build

@@ -1,0 +1,229 @@
+#include "pgo_build/toolchain/toolchain.hpp"
+
+#include "pgo_build/support/elf.hpp"
+#include "pgo_build/support/error.hpp"
+#include "pgo_build/support/quote.hpp"
+#include "pgo_build/support/runner.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+/// All that a program prints; nothing if it cannot be started.
+std::string printed_by(const Strings& args) {
+  try {
+    const Captured result = capture({.args = args, .env = {{"LC_ALL", "C"}}});
+    return result.out + result.err;
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+std::string rest_of_line(std::string_view text, std::string_view start) {
+  const std::size_t at = text.find(start);
+  if (at == std::string_view::npos)
+    return "";
+  text.remove_prefix(at + start.size());
+  return std::string(trim(text.substr(0, text.find('\n'))));
+}
+
+std::string version_in(std::string_view text) {
+  const std::string rest = rest_of_line(text, "version ");
+  return rest.substr(0, rest.find_first_not_of("0123456789."));
+}
+
+fs::path first_program(const Paths& candidates) {
+  for (const fs::path& candidate : candidates)
+    if (fs::path found = find_program(candidate); !found.empty())
+      return found;
+  return {};
+}
+
+/// `driver` with the last `from` in its name replaced, as "gcc-12" becomes "g++-12".
+fs::path renamed(const fs::path& driver, std::string_view from, std::string_view to) {
+  std::string name = driver.filename();
+  const std::size_t at = name.rfind(from);
+  return at == std::string::npos ? fs::path()
+                                 : driver.parent_path() / name.replace(at, from.size(), to);
+}
+
+void find_clang_tools(Toolchain& toolchain, std::string_view banner) {
+  const fs::path installed = fs::path(rest_of_line(banner, "InstalledDir: ")) / "clang";
+  toolchain.bin =
+      real_path(is_elf(toolchain.cc) || !fs::exists(installed) ? toolchain.cc : installed)
+          .parent_path();
+  if (!fs::exists(toolchain.bin / "clang") && fs::exists(installed))
+    toolchain.bin = real_path(installed).parent_path();
+  // The unversioned name on PATH may be another LLVM's, which cannot read this one's files.
+  const auto tool = [&](const std::string& name) {
+    const fs::path own = first_program(
+        {toolchain.cc.parent_path() == "/usr/bin" ? fs::path() : toolchain.cc.parent_path() / name,
+         toolchain.bin / name});
+    return own.empty() ? find_program(fmt::format("{}-{}", name, toolchain.major())) : own;
+  };
+  toolchain.cxx =
+      first_program({renamed(toolchain.cc, "clang", "clang++"), toolchain.bin / "clang++"});
+  toolchain.ar = tool("llvm-ar");
+  toolchain.ranlib = tool("llvm-ranlib");
+  toolchain.lld = tool("ld.lld");
+  toolchain.profdata = tool("llvm-profdata");
+  toolchain.profgen = tool("llvm-profgen");
+}
+
+void find_gcc_tools(Toolchain& toolchain) {
+  const fs::path real = real_path(toolchain.cc);
+  toolchain.bin = real.parent_path();
+  const auto tool = [&](const std::string& name) {
+    return first_program({renamed(toolchain.cc, "gcc", name), renamed(real, "gcc", name),
+                          fmt::format("{}-{}", name, toolchain.major()), name});
+  };
+  toolchain.cxx = tool("g++");
+  toolchain.ar = tool("gcc-ar");
+  toolchain.ranlib = tool("gcc-ranlib");
+}
+
+fs::path resource_folder(const fs::path& clang) {
+  return trim(printed_by({clang, "-print-resource-dir"}));
+}
+
+} // namespace
+
+unsigned major_of(const std::string& version) {
+  return static_cast<unsigned>(parse_unsigned(version.substr(0, version.find('.'))).value_or(0));
+}
+
+unsigned Toolchain::major() const { return major_of(version); }
+
+std::string tool_version(const fs::path& tool) {
+  const std::string banner = printed_by({tool, "--version"});
+  // Debian's clang may start with other words, and llvm-bolt prints its own revision further down.
+  const std::size_t llvm = banner.find("LLVM version ");
+  return version_in(std::string_view(banner).substr(llvm == std::string::npos ? 0 : llvm));
+}
+
+Toolchain probe_toolchain(const std::string& cc, const std::string& cxx) {
+  const std::string fix = "give --compiler an installed clang or gcc; pgo-build doctor lists them";
+  Toolchain toolchain{.cc = find_program(cc)};
+  if (toolchain.cc.empty())
+    throw bad_input(fmt::format("the compiler {} was not found", cc), fix);
+  const std::string banner = printed_by({toolchain.cc, "-v"});
+  if (contains(banner, "clang version ")) {
+    toolchain.version = version_in(banner.substr(banner.find("clang version ")));
+    find_clang_tools(toolchain, banner);
+  } else if (contains(banner, "gcc version ")) {
+    toolchain.family = CompilerFamily::Gcc;
+    toolchain.version = version_in(banner.substr(banner.find("gcc version ")));
+    find_gcc_tools(toolchain);
+  } else {
+    throw bad_input(fmt::format("{} is neither clang nor gcc", toolchain.cc.string()), fix);
+  }
+  if (!cxx.empty()) {
+    toolchain.cxx = find_program(cxx);
+    if (toolchain.cxx.empty())
+      throw bad_input(fmt::format("the C++ compiler {} was not found", cxx), fix);
+  }
+  return toolchain;
+}
+
+Toolchain llvm_toolchain_at(const fs::path& prefix, std::string version) {
+  const fs::path bin = prefix / "bin";
+  return {.version = std::move(version),
+          .bin = bin,
+          .cc = bin / "clang",
+          .cxx = bin / "clang++",
+          .ar = bin / "llvm-ar",
+          .ranlib = bin / "llvm-ranlib",
+          .lld = bin / "ld.lld",
+          .profdata = bin / "llvm-profdata",
+          .profgen = bin / "llvm-profgen"};
+}
+
+Paths installed_llvm_tools(const std::string& name) {
+  constexpr unsigned newest_imaginable = 60;
+  std::multimap<unsigned, fs::path, std::greater<>> by_major;
+  std::set<fs::path> seen;
+  for (unsigned major = newest_imaginable; major > 0; --major) {
+    const fs::path tool = first_program(
+        {fmt::format("/usr/lib/llvm-{}/bin/{}", major, name), fmt::format("{}-{}", name, major)});
+    if (!tool.empty() && seen.insert(real_path(tool)).second)
+      by_major.emplace(major, tool);
+  }
+  if (const fs::path plain = find_program(name);
+      !plain.empty() && !seen.contains(real_path(plain))) {
+    const unsigned major = major_of(tool_version(plain));
+    by_major.emplace_hint(by_major.lower_bound(major), major, plain);
+  }
+  Paths tools;
+  for (const auto& [major, tool] : by_major)
+    tools.push_back(tool);
+  return tools;
+}
+
+Toolchain default_toolchain() {
+  if (const std::string cc = environment("CC"); !cc.empty())
+    return probe_toolchain(cc, environment("CXX"));
+  for (const fs::path& clang : installed_llvm_tools("clang"))
+    if (!runtime_library({.cc = clang}, "profile").empty())
+      return probe_toolchain(clang);
+  return probe_toolchain("gcc");
+}
+
+fs::path runtime_library(const Toolchain& toolchain, const std::string& name) {
+  // The link line has the one of several possible places that this driver uses.
+  for (const std::string& word :
+       shell_split(printed_by({toolchain.cc, "-###", "-fprofile-generate", "-xc", "/dev/null"})))
+    if (fs::path library = renamed(word, "clang_rt.profile", "clang_rt." + name); !library.empty())
+      return fs::exists(library) ? library : fs::path();
+  return {};
+}
+
+Strings missing_from_stage1(const fs::path& prefix) {
+  const Toolchain toolchain = llvm_toolchain_at(prefix, "");
+  Strings missing;
+  for (const fs::path& tool : {toolchain.cc, toolchain.cxx, toolchain.lld, toolchain.profdata,
+                               toolchain.ar, toolchain.ranlib})
+    if (find_program(tool).empty())
+      missing.push_back(tool.lexically_relative(prefix));
+  if (runtime_library(toolchain, "profile").empty())
+    missing.emplace_back("the profile runtime (libclang_rt.profile)");
+  if (!fs::exists(resource_folder(toolchain.cc) / "include/stddef.h"))
+    missing.emplace_back("clang's resource headers");
+  return missing;
+}
+
+std::map<std::string, fs::path> loaded_libraries(const fs::path& file) {
+  std::map<std::string, fs::path> libraries;
+  const Captured listing = capture({.args = {"ldd", file}, .env = {{"LC_ALL", "C"}}});
+  for (const std::string& line : split(listing.out, '\n')) {
+    const std::size_t arrow = line.find(" => ");
+    if (arrow == std::string::npos)
+      continue;
+    const std::string place = line.substr(arrow + 4, line.rfind(" (0x") - arrow - 4);
+    libraries[std::string(trim(line.substr(0, arrow)))] = place.starts_with('/') ? place : "";
+  }
+  return libraries;
+}
+
+Paths compiler_files(const Toolchain& toolchain) {
+  Paths files{toolchain.cc, toolchain.cxx};
+  if (!toolchain.is_clang()) {
+    for (const std::string part : {"cc1", "cc1plus", "lto1"})
+      files.emplace_back(trim(printed_by({toolchain.cc, "-print-prog-name=" + part})));
+    for (const std::string part : {"include", "libgcov.a"})
+      files.emplace_back(trim(printed_by({toolchain.cc, "-print-file-name=" + part})));
+    return files;
+  }
+  const fs::path resources = resource_folder(toolchain.cc);
+  const fs::path driver = real_path(toolchain.bin / "clang");
+  files.insert(files.end(), {driver, toolchain.lld, resources / "include", resources / "lib"});
+  // An update of the system's C library must not cost a rebuild of several hours.
+  for (const auto& [name, library] : loaded_libraries(driver))
+    if (contains(name, "LLVM") || contains(name, "clang") ||
+        !(is_within(library, "/lib") || is_within(library, "/lib64") || is_within(library, "/usr")))
+      files.push_back(library);
+  return files;
+}
+
+} // namespace pgo_build
