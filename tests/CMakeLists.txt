@@ -27,3 +27,12 @@ foreach(layer support engine cmake toolchain profile pipeline actions stages rep
   pgo_build_tests(${layer} pgo_build_${layer})
 endforeach()
 pgo_build_tests(parse_cache pgo_build_parse_cache)
+add_dependencies(parse_cache_tests pgo-build-cc)
+
+# Stories about the real program, each in a scratch folder.
+foreach(story e2e_pgo e2e_reruns e2e_bolt e2e_shipping e2e_llvm)
+  pgo_build_tests(${story})
+  if(TARGET ${story}_tests)
+    add_dependencies(${story}_tests pgo-build)
+  endif()
+endforeach()

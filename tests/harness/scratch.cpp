@@ -12,7 +12,8 @@ fs::path Scratch::write(const fs::path& name, std::string_view contents) const {
 fs::path checkout_path(const fs::path& name) { return PGO_BUILD_SOURCE_DIR / name; }
 
 fs::path built_program(const std::string& name) {
-  return fs::path(PGO_BUILD_BINARY_DIR) / "bin" / name;
+  const fs::path chosen = environment("PGO_BUILD_TEST_BIN");
+  return (chosen.empty() ? fs::path(PGO_BUILD_BINARY_DIR) / "bin" : chosen) / name;
 }
 
 fs::path llvm_tool(int version, const std::string& name) {

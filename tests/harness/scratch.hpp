@@ -14,7 +14,7 @@ public:
 
 /// A file of this checkout.
 fs::path checkout_path(const fs::path& name);
-/// A program that this build made, such as "pgo-build".
+/// A program that this build made, such as "pgo-build"; or the one in $PGO_BUILD_TEST_BIN.
 fs::path built_program(const std::string& name);
 /// A program of an installed LLVM. Throws if it is missing, which fails the test.
 fs::path llvm_tool(int version, const std::string& name);
