@@ -6,6 +6,7 @@ include(CTest)
 include(GNUInstallDirs)
 
 option(PGO_BUILD_WERROR "Treat compiler warnings as errors" OFF)
+option(PGO_BUILD_FUZZ "Build with clang's libFuzzer and sanitizers, and add the fuzzers" OFF)
 # Most of a compile here is spent in the same few headers, so a layer is one translation unit.
 option(CMAKE_UNITY_BUILD "Compile each layer as one file; OFF suits editing" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -26,6 +27,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                     # GCC 12 reports overlaps inside std::string that cannot happen (its bug 105651).
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+if(PGO_BUILD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -37,6 +43,10 @@ pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(src)
+add_subdirectory(packaging)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+endif()
+if(PGO_BUILD_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

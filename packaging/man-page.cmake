@@ -1,0 +1,42 @@
+# Writes pgo-build.1 into the current folder, with the flags and commands that PROGRAM --help lists.
+
+# Appends to `reference` the help of the command whose words are the arguments, then its commands'.
+function(describe)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  set(commands "")
+  if(help MATCHES "\nS[Uu][Bb][A-Za-z]+:(\n.*)")
+    set(listing "${CMAKE_MATCH_0}")
+    string(REGEX MATCHALL "\n  [a-z]+" commands "${CMAKE_MATCH_1}")
+    list(TRANSFORM commands STRIP)
+    string(REPLACE "${listing}" "" help "${help}")
+  endif()
+
+  # An entry is a name, perhaps a value, then a sentence. A heading ends in a colon.
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REGEX REPLACE "\n   +" "  " help "${help}")
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)?( \\.\\.\\.)?) +" "\n.TP\n.B \\1\n" help "${help}")
+  string(REGEX REPLACE "\nUsage: ([^\n]*)" "\n.PP\n.B \\1" help "${help}")
+  if(ARGN)
+    list(JOIN ARGN " " title)
+    string(REGEX REPLACE "\n[A-Z][A-Za-z ]*:\n" "\n" help "${help}")
+    set(help ".SS ${title}\n${help}")
+  else()
+    string(REGEX REPLACE "\n([A-Z][A-Za-z ]*):\n" "\n.SS \\1\n" help "${help}")
+    string(FIND "${help}" ".SS" first_heading)
+    string(SUBSTRING "${help}" ${first_heading} -1 help)
+    set(help ".SH OPTIONS\n${help}\n.SH COMMANDS\n")
+  endif()
+  string(REGEX REPLACE "\n+" "\n" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(APPEND reference "${help}")
+
+  foreach(command IN LISTS commands)
+    describe(${ARGN} ${command})
+  endforeach()
+  set(reference "${reference}" PARENT_SCOPE)
+endfunction()
+
+describe()
+string(STRIP "${reference}" reference)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/pgo-build.1.in pgo-build.1 @ONLY)
+file(TOUCH pgo-build.1)

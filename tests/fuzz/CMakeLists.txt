@@ -1,0 +1,11 @@
+# LAYER_fuzzer.cpp becomes a libFuzzer program for that layer. scripts/fuzz builds and runs them.
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  string(REPLACE _fuzzer "" layer ${name})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE pgo_build_${layer})
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
