@@ -8,13 +8,14 @@
 namespace pgo_build {
 namespace {
 
-/// The first word of what the program prints for --version that looks like a version.
+/// The first number with a dot that the program prints for --version; "unknown" if there is none.
 std::string printed_version(const fs::path& program) {
   const std::string text = capture({.args = {program, "--version"}}).out;
   for (const std::string& word : split(replace_all(text, "\n", " "), ' '))
-    if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 && contains(word, "."))
-      return word;
-  return "";
+    if (std::string number = word.substr(0, word.find_first_not_of("0123456789."));
+        contains(number, "."))
+      return number;
+  return "unknown";
 }
 
 void print_tool(const std::string& name, const Paths& copies, const std::string& package) {
@@ -28,15 +29,16 @@ void print_tool(const std::string& name, const Paths& copies, const std::string&
 void print_tools() {
   fmt::print("Tools\n");
   const std::vector<std::pair<std::string, std::string>> on_path{
-      {"cmake", "cmake"},     {"ninja", "ninja-build"}, {"make", "make"},
-      {"gcc", "g++"},         {"perf", "linux-perf"},   {"ccache", "ccache"},
-      {"sccache", "sccache"}, {"distcc", "distcc"}};
+      {"cmake", "cmake"},   {"ninja", "ninja-build"}, {"make", "make"},
+      {"gcc", "gcc"},       {"g++", "g++"},           {"perf", "linux-perf"},
+      {"ccache", "ccache"}, {"sccache", "sccache"},   {"distcc", "distcc"}};
   for (const auto& [name, package] : on_path)
     print_tool(name, {find_program(name)}, package);
-  const std::vector<std::pair<std::string, std::string>> of_llvm{{"clang", "clang-19"},
-                                                                 {"ld.lld", "lld-19"},
-                                                                 {"llvm-profdata", "llvm-19"},
-                                                                 {"llvm-bolt", "bolt-19"}};
+  const std::vector<std::pair<std::string, std::string>> of_llvm{
+      {"clang", "clang-19 and libclang-rt-19-dev"},
+      {"ld.lld", "lld-19"},
+      {"llvm-profdata", "llvm-19"},
+      {"llvm-bolt", "bolt-19 and libbolt-19-dev"}};
   for (const auto& [name, package] : of_llvm)
     print_tool(name, installed_llvm_tools(name), package);
 }
@@ -60,9 +62,13 @@ int run_command(const DoctorArguments& /*given*/) {
   print_tools();
   fmt::print("\nModes\n");
   const bool usable = print_mode("--pgo ir", [](Request&) {});
-  for (const std::string mode : {"cs", "sample", "contextual"})
+  for (const std::string mode : {"cs", "sample"})
     print_mode("--pgo " + mode,
                [&](Request& request) { request.pipeline.pgo = parse_pgo_mode(mode); });
+  print_mode("--pgo contextual", [](Request& request) {
+    request.pipeline.pgo = PgoMode::Contextual;
+    request.pipeline.lto = LtoMode::Thin;
+  });
   print_mode("--lto thin", [](Request& request) { request.pipeline.lto = LtoMode::Thin; });
   for (const std::string mode : {"instrument", "perf", "lbr"})
     print_mode("--bolt " + mode,
