@@ -37,7 +37,7 @@ void Inputs::commands(const std::vector<Command>& commands) {
 }
 
 void Inputs::file(const fs::path& path) {
-  if (const auto last = sources_.remembered(path)) {
+  if (const auto last = sources_.remembered(path, path)) {
     description_[path] = *last;
     return;
   }
@@ -48,6 +48,12 @@ void Inputs::file(const fs::path& path) {
 }
 
 void Inputs::files(const std::string& label, const Paths& paths) {
+  for (const fs::path& path : paths) {
+    if (const auto last = sources_.remembered(label, path)) {
+      description_[label] = *last;
+      return;
+    }
+  }
   digest(label, sources_.hashes.of_all(paths));
 }
 
@@ -57,7 +63,7 @@ void Inputs::mentioned_file(const fs::path& path) {
     return;
   mentioned_.push_back(path);
   std::error_code not_a_path;
-  if (sources_.remembered(path) || fs::is_regular_file(path, not_a_path))
+  if (sources_.remembered(path, path) || fs::is_regular_file(path, not_a_path))
     file(path);
 }
 

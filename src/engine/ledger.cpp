@@ -30,9 +30,10 @@ bool Ledger::is_released(const fs::path& path) const {
 }
 
 Inputs Ledger::describe(std::size_t step, const Action& action) {
-  const auto remembered = [this, step](const fs::path& path) -> std::optional<std::string> {
+  const auto remembered = [this, step](const std::string& label,
+                                       const fs::path& path) -> std::optional<std::string> {
     const Description& last = records_[step].inputs;
-    const auto found = last.find(path);
+    const auto found = last.find(label);
     if (found == last.end() || !is_released(path))
       return std::nullopt;
     return found->second;

@@ -1,4 +1,5 @@
 // LLVM: a stage1, and stages that are set up through LLVM's own variables.
+#include "pgo_build/actions/bolt_call.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/stages/layout.hpp"
 #include "pgo_build/stages/llvm_definitions.hpp"
@@ -86,11 +87,9 @@ public:
   [[nodiscard]] Strings bolt_products() const override {
     Strings names = products();
     // The training links so little that instrumenting lld would not pay.
-    if (is_toolchain() && tools_.bolt_mode == BoltMode::Instrument &&
-        request_.use_bolt_profile.empty())
-      std::erase(names, "lld");
-    else if (is_toolchain() && !request_.use_bolt_profile.empty() &&
-             !fs::exists(request_.use_bolt_profile / "lld.fdata"))
+    const fs::path& stored = request_.use_bolt_profile;
+    if (is_toolchain() && (stored.empty() ? tools_.bolt_mode == BoltMode::Instrument
+                                          : !fs::exists(stored / bolt_profile_name("lld"))))
       std::erase(names, "lld");
     return names;
   }
@@ -121,12 +120,13 @@ public:
   }
 
   [[nodiscard]] Strings notes() const override {
-    const auto backends = user_.value("LLVM_TARGETS_TO_BUILD");
-    if (backends && backends != "all")
-      return {"Backends: " + *backends +
-              ", as LLVM_TARGETS_TO_BUILD says. Each one adds to the time."};
-    return {"Backends: all of LLVM's. They add about a third to the compiles of each stage after "
-            "stage1; --cmake-extra-arg LLVM_TARGETS_TO_BUILD=Native builds only this machine's."};
+    const Strings chosen = split(user_.value("LLVM_TARGETS_TO_BUILD").value_or("all"), ';');
+    if (!contains(chosen, "all"))
+      return {"Backends: " + join(chosen, ", ") + ", as LLVM_TARGETS_TO_BUILD says."};
+    return {fmt::format("Backends: all of LLVM's, up to {} compiles in each stage after stage1. To "
+                        "build only this machine's, add --cmake-extra-arg "
+                        "LLVM_TARGETS_TO_BUILD=Native.",
+                        llvm_.backend_sources())};
   }
 
 private:

@@ -2,6 +2,8 @@
 
 #include "pgo_build/toolchain/toolchain.hpp"
 
+#include <algorithm>
+
 namespace pgo_build {
 
 fs::path LlvmTree::find(const fs::path& folder) {
@@ -35,6 +37,10 @@ bool LlvmTree::has_inside(const std::string& project) const {
 
 bool LlvmTree::has(const std::string& project) const {
   return has_inside(project) || fs::is_directory(llvm_.parent_path() / project);
+}
+
+std::ptrdiff_t LlvmTree::backend_sources() const {
+  return std::ranges::count(files_under(llvm_ / "lib/Target"), ".cpp", &fs::path::extension);
 }
 
 bool LlvmTree::compiler_rt_is_a_runtime() const {

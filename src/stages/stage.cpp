@@ -161,9 +161,4 @@ fs::path stage_profile(const Plan& plan, const std::string& stage, const std::st
          (facts.text(step, "hash", "profile-hash") + ".prof");
 }
 
-void plan_stage1(Plan& plan) {
-  if (plan.tools.builds_stage1)
-    add_stage(plan, {.spec = {.name = "stage1", .settings = "stage1"}});
-}
-
 } // namespace pgo_build

@@ -15,7 +15,7 @@ public:
     /// True for what a folder's contents leave out, because pgo-build itself writes it.
     std::function<bool(const fs::path&)> is_ours;
     /// For a file that was deleted to save disk, the value that the step last recorded.
-    std::function<std::optional<std::string>(const fs::path&)> remembered;
+    std::function<std::optional<std::string>(const std::string& label, const fs::path&)> remembered;
   };
 
   explicit Inputs(Sources sources) : sources_(std::move(sources)) {}

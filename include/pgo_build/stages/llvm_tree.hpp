@@ -17,6 +17,8 @@ public:
   [[nodiscard]] bool has(const std::string& project) const;
   /// Such a project is always built, and must not be named in LLVM_ENABLE_PROJECTS.
   [[nodiscard]] bool has_inside(const std::string& project) const;
+  /// How many sources all backends have together.
+  [[nodiscard]] std::ptrdiff_t backend_sources() const;
   /// After 19, compiler-rt is built through LLVM_ENABLE_RUNTIMES.
   [[nodiscard]] bool compiler_rt_is_a_runtime() const;
 

@@ -1,0 +1,196 @@
+// The first rung: what the LLVM pipeline would run, and what it refuses.
+#include "e2e_llvm/checkout.hpp"
+
+namespace pgo_build::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::IsSupersetOf;
+using testing::Not;
+using testing::StartsWith;
+
+/// The commands of a dry run, with the out folder spelled OUT.
+class DryRun {
+public:
+  DryRun(const Checkout& checkout, Strings args) {
+    args.emplace_back("--dry-run");
+    const Ran result = checkout.run(args);
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    text = replace_all(result.out, checkout.out.string(), "OUT");
+  }
+
+  /// The words of the commands that run `program` in a stage's folder.
+  [[nodiscard]] Strings words(const std::string& stage, const std::string& program) const {
+    Strings all;
+    for (const std::string& line : split(text, '\n'))
+      if (line.ends_with("` in OUT/" + stage))
+        if (const Strings words = shell_split(line.substr(9, line.rfind('`') - 9));
+            contains(words, program))
+          append(all, words);
+    return all;
+  }
+  [[nodiscard]] Strings configure(const std::string& stage) const { return words(stage, "-G"); }
+
+  std::string text;
+};
+
+TEST(LlvmDryRun, BuildsEachStageWithTheOneBeforeAndCreatesNothing) {
+  const Checkout checkout;
+  const DryRun dry(checkout, {"-j7"});
+  EXPECT_FALSE(fs::exists(checkout.out));
+  EXPECT_THAT(dry.configure("stage1"),
+              IsSupersetOf({"-DCMAKE_BUILD_TYPE=Release", "-DLLVM_TARGETS_TO_BUILD=Native",
+                            "-DLLVM_ENABLE_PROJECTS=clang;lld;compiler-rt"}));
+  EXPECT_THAT(dry.words("stage1", "ninja"),
+              ElementsAre("ninja", "-j7", "clang", "lld", "llvm-profdata", "llvm-ar", "llvm-ranlib",
+                          "profile"));
+  EXPECT_THAT(dry.configure("instrumented"),
+              IsSupersetOf({"-DLLVM_BUILD_INSTRUMENTED=IR", "-DLLVM_BUILD_RUNTIME=No",
+                            "-DCMAKE_CXX_COMPILER=OUT/stage1/bin/clang++", "-DLLVM_USE_LINKER=lld",
+                            "-DCLANG_TABLEGEN=OUT/stage1/bin/clang-tblgen",
+                            "-DCMAKE_AR=OUT/stage1/bin/llvm-ar"}));
+  EXPECT_THAT(dry.configure("instrumentation_run"),
+              AllOf(Contains("-DCMAKE_C_COMPILER=OUT/instrumented/bin/clang"),
+                    Not(Contains(HasSubstr("TABLEGEN"))), Not(Contains(HasSubstr("LAUNCHER")))));
+  EXPECT_THAT(dry.configure("optimized"),
+              Contains(AllOf(StartsWith("-DLLVM_PROFDATA_FILE="), HasSubstr("<profile-hash>"))));
+  EXPECT_THAT(dry.text, EndsWith("Final profile: OUT/pgo_profile.prof\n"
+                                 "Final build directory: OUT/optimized\n"
+                                 "Final install directory: OUT/final\n"));
+}
+
+TEST(LlvmDryRun, TakesEveryFlagOfTheScript) {
+  const Checkout checkout;
+  const DryRun dry(checkout, {"--llvm-dir", "llvm", "--stage1-dir", "../later", "--use-make", "-j3",
+                              "--profile-output", "mine.prof", "--no-optimized-build",
+                              "--use-debug-info-in-benchmark", "--cmake-extra-arg", "-DA=1",
+                              "--cmake-extra-arg", "A:STRING=2", "--cmake-extra-arg", "BARE"});
+  EXPECT_THAT(dry.configure("stage1"), IsEmpty());
+  EXPECT_THAT(dry.configure("optimized"), IsEmpty());
+  EXPECT_THAT(
+      dry.configure("instrumented"),
+      AllOf(IsSupersetOf({"Unix Makefiles", "-DA:STRING=2", "-DBARE="}), Not(Contains("-DA=1")),
+            Contains("-DCMAKE_C_COMPILER=" + (checkout.scratch / "later/bin/clang").string())));
+  EXPECT_THAT(dry.words("instrumented", "make"), ElementsAre("make", "-j3", "clang", "lld"));
+  EXPECT_THAT(dry.configure("instrumentation_run"), Contains("-DCMAKE_BUILD_TYPE=RelWithDebInfo"));
+  EXPECT_THAT(dry.text,
+              EndsWith("Final profile: " + (checkout.root / "mine.prof").string() + "\n"));
+}
+
+TEST(LlvmDryRun, SendsEachDefinitionWhereItMakesSense) {
+  const Strings all{"stage1", "instrumented", "instrumentation_run", "optimized"};
+  const std::map<std::string, Strings> routes{
+      {"LLVM_ENABLE_LTO=Full", {"instrumented", "optimized"}},
+      {"LLVM_USE_LINKER=gold", {"instrumented", "optimized"}},
+      {"LLVM_TARGETS_TO_BUILD=ARM", {"instrumented", "instrumentation_run", "optimized"}},
+      {"CMAKE_BUILD_TYPE=MinSizeRel", {"instrumented", "instrumentation_run", "optimized"}},
+      {"LLVM_ENABLE_RUNTIMES=libcxx", {"optimized"}},
+      {"CMAKE_INSTALL_PREFIX=/opt/x", {"optimized"}},
+      {"LLVM_DISTRIBUTION_COMPONENTS=clang", {"optimized"}},
+      {"CMAKE_C_COMPILER=" + find_program("gcc").string(), {"stage1"}},
+      {"LLVM_ENABLE_ZLIB=OFF", all}};
+  Strings args{"--cmake-extra-arg=LLVM_ENABLE_PROJECTS=polly;clang"};
+  for (const auto& [definition, stages] : routes)
+    args.push_back("--cmake-extra-arg=" + definition);
+  const DryRun dry(Checkout(), args);
+  for (const auto& [definition, stages] : routes)
+    for (const std::string& stage : all)
+      EXPECT_EQ(contains(dry.configure(stage), "-D" + definition), contains(stages, stage))
+          << definition << " in " << stage;
+  EXPECT_THAT(dry.configure("instrumented"), Contains("-DLLVM_ENABLE_PROJECTS=polly;clang;lld"));
+}
+
+TEST(LlvmDryRun, RoutesWhatACacheSetsAndKeepsTheUsersFlagsFirst) {
+  const Checkout checkout;
+  write_file(checkout.root / "mine.cmake",
+             "set(LLVM_ENABLE_LTO Thin CACHE STRING \"\")\n"
+             "set(CMAKE_CXX_FLAGS -march=x86-64-v2 CACHE STRING \"\")\n");
+  write_file(checkout.root / "mine.json", R"({"kind": "llvm", "targets": ["clang", "lld"],
+    "cmake": {"caches": ["mine.cmake"]}, "stages": {"stage1": {"defines": {"LLVM_USE_LINKER": "mold"}}},
+    "train": [{"build": {"source": "${source}", "targets": ["count"]}}]})");
+  const DryRun dry(checkout, {"--pipeline", "mine.json"});
+  EXPECT_THAT(dry.configure("stage1"),
+              IsSupersetOf({"-DLLVM_ENABLE_LTO=", "-DLLVM_USE_LINKER=mold"}));
+  EXPECT_THAT(dry.configure("optimized"),
+              AllOf(Contains(StartsWith("-DCMAKE_CXX_FLAGS=-march=x86-64-v2 -")),
+                    Contains("-DLLVM_PARALLEL_LINK_JOBS=1")));
+}
+
+TEST(LlvmDryRun, TheLtoFlagWinsOverADefinition) {
+  const DryRun dry(Checkout(), {"--lto=thin", "--cmake-extra-arg=LLVM_ENABLE_LTO=Full"});
+  EXPECT_THAT(dry.configure("instrumented"), Contains("-DLLVM_ENABLE_LTO=OFF"));
+  EXPECT_THAT(dry.configure("optimized"), Contains("-DLLVM_ENABLE_LTO=Thin"));
+}
+
+TEST(LlvmDryRun, ALauncherGoesToEveryStageButTraining) {
+  const DryRun dry(Checkout(), {"--cmake-extra-arg=LLVM_CCACHE_BUILD=ON"});
+  EXPECT_THAT(dry.configure("stage1"), Contains("-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
+  EXPECT_THAT(dry.configure("optimized"), Contains(EndsWith("pgo-build-cc;--via=ccache")));
+  EXPECT_THAT(dry.configure("instrumentation_run"), Not(Contains(HasSubstr("ccache"))));
+}
+
+TEST(LlvmDryRun, PlansLbrOnAnyMachineWithTheGluesSettings) {
+  const DryRun dry(Checkout(), {"--bolt=LBR", "--bolt-projects=llvm;clang", "--bolt-targets=a,b",
+                                "--bolt-cmake-arg=-DX=${Y}", "--bolt-arg=-split-eh=0", "-j2"});
+  EXPECT_THAT(dry.configure("optimized"),
+              Contains(StartsWith("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--emit-relocs,-znow")));
+  EXPECT_THAT(dry.configure("instrumentation_run"),
+              IsSupersetOf({"-DLLVM_ENABLE_PROJECTS=clang", "-DX=${Y}"}));
+  EXPECT_THAT(join(dry.words("instrumentation_run", "perf"), " "),
+              AllOf(HasSubstr("--branch-filter=any,u"), EndsWith("-- ninja -j2 a b")));
+  EXPECT_THAT(dry.text, AllOf(HasSubstr("--aggregate-only"), HasSubstr(" -split-eh=0"),
+                              Not(HasSubstr(" -split-eh "))));
+}
+
+TEST(LlvmDryRun, FollowsTheTreesVersionAndLayout) {
+  const Checkout newer;
+  write_file(newer.root / "cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 40)\n");
+  fs::create_directory(newer.root / "bolt");
+  const DryRun dry(newer, {"--bolt=instrument"});
+  EXPECT_THAT(dry.configure("stage1"), IsSupersetOf({"-DLLVM_ENABLE_RUNTIMES=compiler-rt",
+                                                     "-DLLVM_ENABLE_PROJECTS=clang;lld;bolt"}));
+  EXPECT_THAT(dry.words("stage1", "ninja"), IsSupersetOf({"runtimes", "bolt"}));
+  EXPECT_THAT(dry.text, HasSubstr("`OUT/stage1/bin/llvm-bolt "));
+
+  const Checkout old;
+  for (const auto& [project, place] :
+       {std::pair("clang", "tools"), {"lld", "tools"}, {"compiler-rt", "projects"}}) {
+    fs::create_directories(old.root / "llvm" / place);
+    fs::rename(old.root / project, old.root / "llvm" / place / project);
+  }
+  EXPECT_THAT(DryRun(old, {}).text, Not(HasSubstr("LLVM_ENABLE_PROJECTS")));
+}
+
+TEST(LlvmRefusal, NamesTheCauseBeforeAnyBuild) {
+  const Checkout checkout;
+  fs::create_directories(checkout.root / "half/bin");
+  for (const std::string tool : {"clang", "clang++", "llvm-ar", "llvm-ranlib"})
+    fs::create_symlink(llvm_tool(19, tool), checkout.root / "half/bin" / tool);
+  const std::map<std::string, std::string> refusals{
+      {"--cmake-extra-arg=LLVM_BUILD_INSTRUMENTED=ON", "--pgo"},
+      {"--cmake-extra-arg=LLVM_PROFDATA_FILE=x", "--use-profile"},
+      {"--cmake-extra-arg=CLANG_BOLT=LBR", "--bolt=lbr"},
+      {"--cmake-extra-arg=CLANG_ENABLE_BOOTSTRAP=ON", "CLANG_ENABLE_BOOTSTRAP"},
+      {"--cmake-extra-arg=CLANG_DEFAULT_CXX_STDLIB=libc++", "--stdlib=libc++"},
+      {"--cmake-extra-arg=-GNinja", "-GNinja is not a definition"},
+      {"--stage1-dir=half", "lacks bin/ld.lld, bin/llvm-profdata\n"},
+      {"--llvm-dir=clang", "is not an LLVM checkout"},
+      {"--until=stage1.biuld", "did you mean \"stage1.build\""}};
+  for (const auto& [flag, message] : refusals) {
+    const Ran result = checkout.run({flag});
+    EXPECT_EQ(result.exit_code, 2) << flag;
+    EXPECT_THAT(result.err, HasSubstr(message));
+    EXPECT_EQ(result.report.at("status"), "failed");
+  }
+  fs::remove_all(checkout.root / "lld");
+  EXPECT_THAT(checkout.run({}).err, HasSubstr("has no lld"));
+  EXPECT_FALSE(fs::exists(checkout.out / "stage1"));
+}
+
+} // namespace
+} // namespace pgo_build::test

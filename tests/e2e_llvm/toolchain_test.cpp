@@ -1,0 +1,92 @@
+// The second rung: the whole pipeline, for real, on the miniature monorepo.
+#include "e2e_llvm/checkout.hpp"
+#include "pgo_build/support/elf.hpp"
+
+namespace pgo_build::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+bool is_bolted(const fs::path& file) { return read_elf(file).sections.contains(".note.bolt_info"); }
+
+std::string own_work_of(const fs::path& prefix) {
+  return output_of({.args = {prefix / "bin/clang", "--mini-digest", "-O2", "-c", "some/file.cpp"}});
+}
+
+TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
+  const Checkout checkout("llvm project");
+  const Ran stage1 = checkout.run({"--lto=thin", "--until=stage1.build"});
+  EXPECT_THAT(stage1.ran(), ElementsAre("stage1.configure", "stage1.build")) << stage1.err;
+
+  const Ran pgo = checkout.run({"--lto=thin"});
+  ASSERT_EQ(pgo.exit_code, 0) << pgo.err;
+  EXPECT_EQ(pgo.status_of("stage1.build"), "cached");
+  EXPECT_EQ(pgo.warnings(), "");
+  EXPECT_GT(pgo.report["profile_applied"], 0.999);
+  EXPECT_GE(pgo.report["parse_cache"]["reused"], 6);
+  EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/llvm-tblgen"));
+  EXPECT_THAT(checkout.run({"--lto=thin"}).ran(), IsEmpty());
+
+  const Ran bolt = checkout.run({"--lto=thin", "--bolt=instrument"});
+  ASSERT_EQ(bolt.exit_code, 0) << bolt.err;
+  EXPECT_EQ(bolt.status_of("train.standard"), "cached");
+  EXPECT_THAT(read_file(checkout.out / "logs/optimized.build.log"), Not(HasSubstr("Building C")));
+  EXPECT_TRUE(is_bolted(checkout.out / "final/bin/clang++"));
+  EXPECT_FALSE(is_bolted(checkout.out / "final/bin/lld"));
+  EXPECT_FALSE(is_bolted(checkout.out / "optimized/bin/clang"));
+  EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "stage1"));
+
+  fs::rename(checkout.out / "final", checkout.root / "toolchain");
+  fs::remove_all(checkout.out);
+  const Ran next = checkout.run({"--stage1-dir=toolchain", "--use-make", "--training=full",
+                                 "--no-optimized-build", "--cmake-extra-arg=MINI_FAILING_TEST=ON"});
+  ASSERT_EQ(next.exit_code, 0) << next.err;
+  EXPECT_THAT(next.warnings(), HasSubstr("\"tests\" exited with status 2"));
+  EXPECT_EQ(next.report["training"].size(), 2);
+  EXPECT_TRUE(fs::exists(checkout.out / "instrumentation_run/bin/clang"));
+}
+
+TEST(MiniLlvm, ADylibBuildIsBoltedMeasuredAndKeptCurrentOnLittleDisk) {
+  const Checkout checkout;
+  const Strings args{"--pipeline=llvm-benchmark", "--benchmark-time=2", "--bolt=instrument",
+                     "--low-disk", "--cmake-extra-arg=LLVM_LINK_LLVM_DYLIB=ON"};
+  const Ran first = checkout.run(args);
+  ASSERT_EQ(first.exit_code, 0) << first.err;
+  for (const char* product : {"clang", "LLVM", "clang-cpp"})
+    EXPECT_TRUE(is_bolted(first.report["artifacts"][product].get<std::string>())) << product;
+  ASSERT_EQ(first.report["variants"].size(), 3);
+  EXPECT_GT(first.report["variants"][2]["speedup"]["ratio"], 0);
+  for (const char* tree :
+       {"stage1", "instrumented", "instrumentation_run", "optimized", "baseline"})
+    EXPECT_FALSE(fs::exists(checkout.out / tree)) << tree;
+  EXPECT_THAT(own_work_of(checkout.out / "final"), Not(IsEmpty()));
+  EXPECT_THAT(checkout.run(args).ran(), IsEmpty());
+}
+
+TEST(MiniLlvm, TakesAContextSensitiveRoundAndSamplesForBolt) {
+  const Checkout checkout;
+  const Ran result =
+      checkout.run({"--stage1-dir", installed_llvm(), "--pgo=cs", "--lto=thin", "--bolt=perf"});
+  ASSERT_EQ(result.exit_code, 0) << result.err;
+  EXPECT_THAT(output_of({.args = {llvm_tool(19, "llvm-profdata"), "show", "--showcs",
+                                  checkout.out / "pgo_profile.prof"}}),
+              Not(HasSubstr("Total functions: 0")));
+  EXPECT_TRUE(is_bolted(checkout.out / "final/bin/clang"));
+  // The installed tablegens are of another patch release.
+  EXPECT_TRUE(fs::exists(checkout.out / "optimized/bin/llvm-tblgen"));
+}
+
+TEST(MiniLlvm, FailsIfTrainingNeverRanLld) {
+  const Checkout checkout;
+  write_file(checkout.root / "one.c", "int one(void) { return 1; }\n");
+  const Ran result =
+      checkout.run({"--stage1-dir", installed_llvm(), "--train", "${target:clang} -c one.c"});
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.err, HasSubstr("no training workload ran the target \"lld\""));
+}
+
+} // namespace
+} // namespace pgo_build::test
