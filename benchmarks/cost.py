@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Compares the CPU time of pgo-build with that of the usual PGO recipe, on any CMake project.
+
+The usual recipe is plain CMake and ninja: an instrumented tree, the training, llvm-profdata and an
+optimized tree, with the profile and LTO flags in CMAKE_C_FLAGS and CMAKE_CXX_FLAGS of both trees.
+"""
+
+import argparse
+import json
+import os
+import re
+import resource
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Cost:
+    """CPU seconds of one pipeline."""
+
+    instrumented: float = 0
+    optimized: float = 0
+    total: float = 0  # With configures, training and merging.
+
+
+def run(args: list[str], cwd: Path, env: dict[str, str] | None = None) -> float:
+    """Runs a command, and returns the CPU seconds of it and its children."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    log = cwd / "cost.log"
+    with log.open("ab") as output:
+        status = subprocess.call(args, cwd=cwd, env={**os.environ, **(env or {})},
+                                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    if status != 0:
+        sys.exit(f"error: {shlex.join(args)} exited with status {status}\n  log: {log}")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def target_file(tree: Path, name: str) -> str:
+    for reply in (tree / ".cmake/api/v1/reply").glob("target-*.json"):
+        if reply.name.startswith(f"target-{name}-"):
+            target = json.loads(reply.read_bytes())
+            if target["name"] == name:
+                return str(tree / target["artifacts"][0]["path"])
+    sys.exit(f"error: the project has no target {name}")
+
+
+def usual_stage(options: argparse.Namespace, tree: Path, flag: str) -> tuple[float, float]:
+    """The CPU seconds of the configure, and of the build."""
+    tools: Path = options.llvm / "bin"
+    lto = f"-flto={options.lto}" if options.lto != "off" else "-fno-lto"
+    flags = shlex.join([flag, lto, "-Wno-backend-plugin"])
+    linker = "-fuse-ld=lld" if options.lto != "off" else ""
+    query = tree / ".cmake/api/v1/query"
+    query.mkdir(parents=True)
+    (query / "codemodel-v2").touch()
+    configure = run(["cmake", "-G", "Ninja", str(options.source), "-DCMAKE_BUILD_TYPE=Release",
+                     f"-DCMAKE_C_COMPILER={tools}/clang", f"-DCMAKE_CXX_COMPILER={tools}/clang++",
+                     f"-DCMAKE_C_FLAGS={flags}", f"-DCMAKE_CXX_FLAGS={flags}",
+                     f"-DCMAKE_EXE_LINKER_FLAGS={linker}", f"-DCMAKE_SHARED_LINKER_FLAGS={linker}",
+                     *(f"-D{definition}" for definition in options.define)], tree)
+    return configure, run(["ninja", f"-j{options.jobs}", *options.target], tree)
+
+
+def usual_recipe(options: argparse.Namespace, folder: Path) -> Cost:
+    cost = Cost()
+    instrumented = folder / "instrumented"
+    configure, cost.instrumented = usual_stage(options, instrumented, "-fprofile-generate")
+    line = re.sub(r"\$\{target:([^}]*)\}",
+                  lambda found: shlex.quote(target_file(instrumented, found[1])), options.train)
+    line = line.replace("${source}", shlex.quote(str(options.source)))
+    cost.total = configure + run(["sh", "-c", line], folder,
+                                 {"LLVM_PROFILE_FILE": str(folder / "raw/%m.profraw")})
+    cost.total += run([str(options.llvm / "bin/llvm-profdata"), "merge", "raw", "-o", "merged"],
+                      folder)
+    configure, cost.optimized = usual_stage(options, folder / "optimized",
+                                            f"-fprofile-use={folder}/merged")
+    cost.total += configure + cost.instrumented + cost.optimized
+    return cost
+
+
+def pgo_build(options: argparse.Namespace, folder: Path, weight: int) -> Cost:
+    """Another weight makes a new profile, with no change to the instrumented stage."""
+    folder.mkdir(parents=True, exist_ok=True)
+    pipeline = {"source": str(options.source), "targets": options.target, "install": False,
+                "lto": options.lto,
+                "train": [{"name": "train", "shell": options.train, "weight": weight}]}
+    (folder / "pipeline.json").write_text(json.dumps(pipeline), encoding="utf-8")
+    total = run([options.program, "--pipeline", "pipeline.json", "--out-dir", "out",
+                 "--compiler", str(options.llvm / "bin/clang"), f"-j{options.jobs}",
+                 *(f"--cmake-extra-arg={definition}" for definition in options.define)], folder)
+    report = json.loads((folder / "out/report.json").read_bytes())
+    seconds = {step["id"]: step["cpu_seconds"] for step in report["steps"]}
+    print(f"parse cache: {report['parse_cache']}; profile applied: {report['profile_applied']}")
+    return Cost(seconds["instrumented.build"], seconds["optimized.build"], total)
+
+
+def parse_options() -> argparse.Namespace:
+    def path(text: str) -> Path:
+        return Path(text).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=path, help="the folder of the top CMakeLists.txt")
+    parser.add_argument("work", type=path, help="a new folder for all the builds")
+    parser.add_argument("--target", action="append", required=True)
+    parser.add_argument("--train", required=True, help="a shell line with ${target:NAME}")
+    parser.add_argument("--lto", choices=["off", "thin", "full"], default="off")
+    parser.add_argument("--define", action="append", default=[], metavar="NAME=VALUE")
+    parser.add_argument("--llvm", type=path, default="/usr/lib/llvm-19", help="its prefix")
+    parser.add_argument("--program", default="pgo-build", help="its name or absolute path")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    if options.work.exists():
+        parser.error(f"{options.work} exists; name a new folder")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    ours = pgo_build(options, options.work / "pgo-build", weight=1)
+    again = pgo_build(options, options.work / "pgo-build", weight=2)
+    usual = usual_recipe(options, options.work / "usual")
+    cache = options.work / "pgo-build/out/.pgo-build/parse-cache"
+    size = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
+    print(f"parse cache on disk: {size / 1e6:.1f} MB")
+    print(f"{'CPU seconds':<36}{'pgo-build':>10}{'usual':>10}{'ratio':>8}")
+    for name, measured, reference in [
+            ("Instrumented + optimized builds", ours.instrumented + ours.optimized,
+             usual.instrumented + usual.optimized),
+            ("Optimized build for a new profile", again.optimized, usual.optimized),
+            ("Everything", ours.total, usual.total)]:
+        print(f"{name:<36}{measured:>10.1f}{reference:>10.1f}{measured / reference:>8.2f}")
+
+
+if __name__ == "__main__":
+    main()
