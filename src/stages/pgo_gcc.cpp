@@ -1,16 +1,10 @@
 // --pgo ir with GCC: a profile is a folder with a .gcda file for each object.
+#include "pgo_build/actions/gcc_audit.hpp"
 #include "pgo_build/profile/profile.hpp"
 #include "pgo_build/stages/pgo_scheme.hpp"
 
-#include <fmt/format.h>
-
 namespace pgo_build {
 namespace {
-
-/// GCC names a profile after its object's path in the tree, with "#" for "/".
-fs::path object_of(const fs::path& profile, const fs::path& tree) {
-  return tree / replace_all(replace_all(profile.stem().string(), "#", "/"), "^", "..").append(".o");
-}
 
 class GccRecorder final : public Recorder {
 public:
@@ -58,44 +52,6 @@ private:
   std::string error_;
 };
 
-/// GCC takes a folder with none of this build's profiles without a word.
-class GccAudit final : public Action {
-public:
-  GccAudit(fs::path profile, fs::path tree)
-      : profile_(std::move(profile)), tree_(std::move(tree)) {}
-
-  [[nodiscard]] Commands preview() const override { return {}; }
-
-  Outcome run(StepContext& context) override {
-    const Paths profiles = files_under(profile_);
-    Strings orphans;
-    for (const fs::path& file : profiles)
-      if (!fs::exists(object_of(file, tree_)))
-        orphans.push_back(file.filename());
-    if (orphans.size() == profiles.size())
-      throw failure("the profile belongs to another program: it names no object of this build",
-                    "train again, with these sources and this compiler",
-                    {"for example: " + orphans.at(0)});
-    if (!orphans.empty())
-      context.warn(
-          fmt::format("{} of the profile's {} files belong to no object of this build, such "
-                      "as {}; train again",
-                      orphans.size(), profiles.size(), orphans[0]));
-    std::string changed;
-    for_each_line(tree_.parent_path() / "logs/optimized.build.log", [&](std::string_view line) {
-      if (changed.empty() && contains(line, "coverage-mismatch]"))
-        changed = line.substr(0, 300);
-    });
-    if (!changed.empty())
-      context.warn("the profile is stale; train again. GCC said: " + changed);
-    return {};
-  }
-
-private:
-  fs::path profile_;
-  fs::path tree_;
-};
-
 void collect_gcc_counters(Plan& plan) {
   StageSpec spec = training_stage_spec(plan);
   spec.counters = Counters::Plain;
@@ -114,8 +70,8 @@ PgoScheme gcc_scheme() {
             spec.counter_profile = profile;
             spec.flags.add(profile_tuning_flags(plan.tools.compiler, plan.counter_options()));
           },
-          [](const Plan& plan, const fs::path& profile, const Facts&) -> std::unique_ptr<Action> {
-            return std::make_unique<GccAudit>(profile, plan.layout.tree("optimized"));
+          [](const Plan& plan, const fs::path& profile, const Facts&) {
+            return make_action(GccAudit{plan.layout.tree("optimized"), profile});
           }};
 }
 
