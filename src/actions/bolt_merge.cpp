@@ -13,12 +13,11 @@ public:
   [[nodiscard]] Commands preview() const override {
     Commands commands;
     for (const std::string& target : targets) {
-      const std::string name = bolt_profile_name(target);
       Command command{.args = {"pgo-build", "profile", "merge"}, .cwd = output.parent_path()};
       for (const BoltProfiles& source : sources)
-        command.args.push_back(
-            fmt::format("--weighted-input={},{}", source.weight, (source.folder / name).string()));
-      append(command.args, {"-o", output / name});
+        command.args.push_back(fmt::format("--weighted-input={},{}", source.weight,
+                                           profile_in(source, target).string()));
+      append(command.args, {"-o", output / bolt_profile_name(target)});
       commands.push_back(std::move(command));
     }
     return commands;
@@ -35,15 +34,15 @@ public:
 
   Outcome run(StepContext& context) override {
     make_empty(output);
+    for (const BoltProfiles& source : sources)
+      require_usable(source);
     Strings without;
     for (const std::string& target : targets)
       if (!merge_for(target, context))
         without.push_back(target);
     if (without.size() == targets.size())
-      throw bad_input("there is no BOLT profile for " + join(targets, ", "),
-                      "train with a workload that runs it, or give --use-bolt-profile the "
-                      "bolt_profile/ folder of this project",
-                      {"looked for: " + bolt_profile_name(targets.front())});
+      throw failure("no workload gave BOLT a profile for " + join(targets, ", "),
+                    "correct the workloads that failed");
     Outcome outcome{.outputs = {output}};
     for (const fs::path& file : files_under(output))
       outcome.facts["hashes"][file.filename().string()] = context.hashes().of(file);
@@ -57,12 +56,33 @@ public:
   }
 
 private:
+  /// A file given by itself is the only target's profile, or else goes by its name.
+  [[nodiscard]] fs::path profile_in(const BoltProfiles& source, const std::string& target) const {
+    const std::string name = bolt_profile_name(target);
+    const bool is_it = fs::is_regular_file(source.folder) &&
+                       (targets.size() == 1 || source.folder.filename() == name);
+    return is_it ? source.folder : source.folder / name;
+  }
+
+  void require_usable(const BoltProfiles& source) const {
+    Strings names;
+    for (const std::string& target : targets) {
+      if (!source.stored || fs::exists(profile_in(source, target)))
+        return;
+      names.push_back(bolt_profile_name(target));
+    }
+    throw bad_input(
+        fmt::format("{} has no BOLT profile for {}", source.title, join(targets, ", ")),
+        "give it the bolt_profile/ folder of this project",
+        {fmt::format("looked for {} in {}", join(names, ", "), source.folder.string())});
+  }
+
   bool merge_for(const std::string& target, StepContext& context) const {
     const std::string name = bolt_profile_name(target);
     std::vector<WeightedInput> inputs;
     for (const BoltProfiles& source : sources)
-      if (fs::exists(source.folder / name))
-        inputs.push_back({source.weight, source.folder / name});
+      if (const fs::path file = profile_in(source, target); fs::exists(file))
+        inputs.push_back({source.weight, file});
     if (inputs.empty())
       return false;
     const ProfileTools tools{context, {}};

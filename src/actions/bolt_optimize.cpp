@@ -1,3 +1,4 @@
+#include "pgo_build/actions/bolt_samples_fit.hpp"
 #include "pgo_build/actions/bolt_steps.hpp"
 #include "pgo_build/actions/symbol_audit.hpp"
 #include "pgo_build/support/elf.hpp"
@@ -41,6 +42,29 @@ void require_related(const std::string& target, const fs::path& file, const fs::
                   retrain_bolt);
 }
 
+void require_fresh_samples(const std::string& target, const fs::path& file, const fs::path& profile,
+                           StepContext& context) {
+  constexpr double least_share = 0.9;
+  if (const double share = share_on_instructions(profile, file, context); share < least_share)
+    throw failure(fmt::format("the BOLT profile of \"{}\" is stale: {:.0f}% of its samples lie at "
+                              "no instruction",
+                              target, 100 * (1 - share)),
+                  retrain_bolt);
+}
+
+/// The file, and its copies that other install rules made. Those may differ in their search path.
+Paths installed_copies(const fs::path& file, const fs::path& root) {
+  const std::string id = read_elf(file).build_id;
+  Paths copies = loadable_files(root);
+  std::erase_if(copies, [&](const fs::path& other) {
+    // Split debug info has the same id, but another size.
+    return real_path(other) == file || id.empty() || fs::file_size(other) != fs::file_size(file) ||
+           read_elf(other).build_id != id;
+  });
+  copies.insert(copies.begin(), file);
+  return copies;
+}
+
 class BoltOptimizeAction final : public Action, BoltOptimize {
 public:
   explicit BoltOptimizeAction(BoltOptimize settings) : BoltOptimize(std::move(settings)) {}
@@ -69,11 +93,13 @@ public:
                                  target));
         continue;
       }
-      const BoltFigures figures = rewrite(target, prefix.file_of(target), context);
-      files.push_back({{"file", prefix.file_of(target).lexically_relative(root)},
-                       {"functions", figures.functions},
-                       {"with_profile", figures.with_profile},
-                       {"taken_branches", figures.taken_branches}});
+      for (const fs::path& file : installed_copies(prefix.file_of(target), root)) {
+        const BoltFigures figures = rewrite(target, file, context);
+        files.push_back({{"file", file.lexically_relative(root)},
+                         {"functions", figures.functions},
+                         {"with_profile", figures.with_profile},
+                         {"taken_branches", figures.taken_branches}});
+      }
     }
     if (files.empty())
       throw failure("there is no BOLT profile for " + join(targets, ", "), retrain_bolt);
@@ -102,6 +128,8 @@ private:
   BoltFigures rewrite(const std::string& target, const fs::path& file, StepContext& context) const {
     require_bolt_input(target, file);
     require_related(target, file, profiles / bolt_profile_name(target), context);
+    if (stored)
+      require_fresh_samples(target, file, profiles / bolt_profile_name(target), context);
     const fs::path rewritten = work() / rewritten_name();
     fs::remove(rewritten);
     BoltFigures figures;

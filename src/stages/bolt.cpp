@@ -42,6 +42,15 @@ std::optional<unsigned> bolt_threads(const Plan& plan) {
   return plan.request.jobs_given ? std::optional(plan.request.jobs) : std::nullopt;
 }
 
+bool is_stored_for_bolt(const Workload& workload) {
+  return std::holds_alternative<ProfileWork>(workload.work) && workload.only == TrainOnly::Bolt;
+}
+
+bool takes_stored_profiles(const Plan& plan) {
+  return !plan.request.use_bolt_profile.empty() ||
+         std::ranges::any_of(plan.request.pipeline.train, is_stored_for_bolt);
+}
+
 BoltInstrument instrument_for(const Plan& plan, const Facts& facts) {
   BoltInstrument instrument{.bolt = plan.tools.bolt,
                             .files = bolt_files(plan, facts),
@@ -106,11 +115,10 @@ std::vector<BoltProfiles> add_bolt_training(Plan& plan, Strings& steps) {
   std::vector<BoltProfiles> profiles;
   for (const Workload& workload : plan.project->training()) {
     const std::string title = fmt::format("\"{}\"", workload.name);
-    const bool stored = std::holds_alternative<ProfileWork>(workload.work);
-    if (stored && workload.only == TrainOnly::Bolt)
+    if (is_stored_for_bolt(workload))
       for (const fs::path& folder : stored_paths(plan, workload))
-        profiles.push_back({title, workload.weight, folder});
-    if (stored || workload.only == TrainOnly::Pgo)
+        profiles.push_back({title, workload.weight, folder, true});
+    if (std::holds_alternative<ProfileWork>(workload.work) || workload.only == TrainOnly::Pgo)
       continue;
     const std::string& id = steps.emplace_back("bolt.train." + workload.name);
     profiles.push_back({title, workload.weight, plan.layout.result(id)});
@@ -142,7 +150,7 @@ void plan_stored_bolt_profile(Plan& plan) {
                       "choose from: " + join(plan.project->products(), ", "));
   if (plan.request.use_bolt_profile.empty())
     return;
-  const BoltMerge load{.sources = {{"--use-bolt-profile", 1, plan.request.use_bolt_profile}},
+  const BoltMerge load{.sources = {{"--use-bolt-profile", 1, plan.request.use_bolt_profile, true}},
                        .targets = chosen_for_bolt(plan),
                        .output = plan.layout.result(bolt_merge_step)};
   plan.graph.add(Step{.id = bolt_merge_step,
@@ -179,7 +187,8 @@ void plan_bolt(Plan& plan) {
                      .args = override_options(bolt_optimize_defaults(plan.project->is_toolchain()),
                                               plan.request.pipeline.bolt_args),
                      .root = plan.layout.prefix("bolt"),
-                     .threads = bolt_threads(plan)});
+                     .threads = bolt_threads(plan),
+                     .stored = takes_stored_profiles(plan)});
                },
            .optional = plan.request.bolt_optional});
   plan.graph.add(Disposable{{"bolt.optimize"}, {plan.layout.prefix("bolt")}});

@@ -28,7 +28,8 @@ struct BoltInstrument {
 struct BoltProfiles {
   std::string title;
   std::uint64_t weight = 1;
-  fs::path folder;
+  fs::path folder;     ///< Or one file, if it is stored.
+  bool stored = false; ///< It comes from the user, so having no target's profile is bad input.
 };
 
 /// Merges each target's profiles. It fails if no target has any.
@@ -48,6 +49,7 @@ struct BoltOptimize {
   Strings args;
   fs::path root;
   std::optional<unsigned> threads;
+  bool stored = false; ///< A profile may be of another build.
 };
 
 std::unique_ptr<Action> make_action(BoltPreflight settings);
