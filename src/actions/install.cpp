@@ -122,6 +122,8 @@ private:
       throw failure("two files would be shipped as " + copy.lexically_relative(root).string(),
                     "give the targets install rules with different destinations");
     fs::copy_file(names[0], copy);
+    // As an install rule would set them, whatever the umask.
+    fs::permissions(copy, static_cast<fs::perms>(target.is_loadable() ? 0755 : 0644));
     copied_.insert(copy);
     for (const fs::path& link : names)
       if (!fs::exists(fs::symlink_status(folder / link.filename())))

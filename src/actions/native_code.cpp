@@ -30,8 +30,10 @@ void make_native(const fs::path& file, const Toolchain& toolchain, const fs::pat
                  Runner& runner) {
   if (!holds_bitcode(file))
     return;
+  const fs::perms permissions = fs::status(file).permissions();
   if (!is_archive(file)) {
     compile_bitcode(file, toolchain, runner);
+    fs::permissions(file, permissions);
     return;
   }
   make_empty(scratch);
@@ -46,6 +48,7 @@ void make_native(const fs::path& file, const Toolchain& toolchain, const fs::pat
     archive.args.push_back(member);
   });
   runner.check(archive, native_code_fix);
+  fs::permissions(scratch / "native.a", permissions);
   fs::rename(scratch / "native.a", file);
 }
 

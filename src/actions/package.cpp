@@ -1,5 +1,7 @@
 #include "pgo_build/actions/package.hpp"
 
+#include <algorithm>
+
 namespace pgo_build {
 namespace {
 
@@ -13,6 +15,19 @@ Json source_revision(const fs::path& source) {
       capture({.args = {"git", "describe", "--always", "--dirty", "--abbrev=64", "--exclude=*"},
                .cwd = source});
   return described.status.ok() ? Json(trim(described.out)) : Json();
+}
+
+/// The files, links and empty folders below `root`, sorted. The umask is taken out of the folders.
+Paths archive_entries(const fs::path& root) {
+  Paths entries = files_under(root);
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
+    if (!entry.is_symlink() && entry.is_directory() && fs::is_empty(entry)) {
+      fs::permissions(entry, static_cast<fs::perms>(0755));
+      entries.push_back(entry);
+    }
+  }
+  std::ranges::sort(entries);
+  return entries;
 }
 
 class PackageAction final : public Action, Package {
@@ -30,10 +45,12 @@ public:
   Outcome run(StepContext& context) override {
     make_empty(contents.work);
     const Prefix packed = contents.prefix.linked_at(packed_root());
-    write_file(packed.root / "pgo-build-manifest.json", to_text(full_manifest()));
+    const fs::path manifest_file = packed.root / "pgo-build-manifest.json";
+    write_file(manifest_file, to_text(full_manifest()));
+    fs::permissions(manifest_file, static_cast<fs::perms>(0644));
     // Named one by one, the files are archived in this order, not in the file system's.
     std::string list;
-    for (const fs::path& file : files_under(packed.root)) {
+    for (const fs::path& file : archive_entries(packed.root)) {
       const std::string name = file.lexically_relative(packed.root);
       list += (name.starts_with('-') ? "--add-file=" : "") + name + "\n";
     }

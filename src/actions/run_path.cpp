@@ -35,9 +35,24 @@ Strings lasting_entries(const Strings& entries, const fs::path& file,
   return lasting;
 }
 
+/// Install scripts often make links that name the configured prefix.
+void make_links_relative(const Relocation& relocation) {
+  for (const fs::path& link : files_under(relocation.root)) {
+    if (!fs::is_symlink(link) || !is_within(fs::read_symlink(link), relocation.configured))
+      continue;
+    const fs::path inside =
+        relocation.root / fs::read_symlink(link).lexically_relative(relocation.configured);
+    if (fs::exists(fs::symlink_status(inside))) {
+      fs::remove(link);
+      fs::create_symlink(inside.lexically_relative(link.parent_path()), link);
+    }
+  }
+}
+
 } // namespace
 
 Paths make_relocatable(const Relocation& relocation) {
+  make_links_relative(relocation);
   std::map<std::string, fs::path> folder_of;
   for (const fs::path& file : files_under(relocation.root))
     if (contains(file.filename().string(), ".so"))

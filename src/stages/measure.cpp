@@ -59,9 +59,11 @@ void plan_measurement(Plan& plan) {
     return;
   const std::string baseline = baseline_stage(plan);
   if (baseline == "baseline")
-    add_stage(plan,
-              {.spec = {.name = baseline, .settings = baseline, .installs = plan.request.ship_best},
-               .after = {"optimized.build"}});
+    add_stage(plan, {.spec = {.name = baseline,
+                              .settings = baseline,
+                              .flags = native_archive_flags(plan.tools.compiler),
+                              .installs = plan.request.ship_best},
+                     .after = {"optimized.build"}});
   if (plan.request.ship_best)
     add_install(plan, "baseline.install", baseline, {});
   Strings needs{baseline + ".build", "optimized.build"};

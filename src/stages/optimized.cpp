@@ -17,6 +17,7 @@ void plan_optimized(Plan& plan) {
                                                         const Facts& facts) {
                          if (!profile.empty())
                            scheme.apply(plan, spec, profile);
+                         spec.flags.add(native_archive_flags(plan.tools.compiler));
                          const bool refused =
                              preflight_first && facts.real && !facts.has("bolt.preflight");
                          if (plan.tools.bolt_mode != BoltMode::Off && !refused)

@@ -74,7 +74,7 @@ PgoScheme sample_scheme() {
           },
           [](const Plan& plan, const fs::path& profile, const Facts& facts) {
             return make_action(SymbolAudit{BuiltTree::from(facts.of("optimized.build")), profile,
-                                           plan.tools.compiler.profdata});
+                                           plan.tools.compiler.profdata, true});
           }};
 }
 

@@ -55,19 +55,23 @@ Json manifest_for(const Plan& plan, const Facts& facts) {
     arg = replace_all(arg, plan.layout.out.string(), "${out}");
     flags.push_back(replace_all(arg, plan.request.source.string(), "${source}"));
   }
+  // With --ship best, the variant may be from before BOLT or before PGO.
+  const std::string variant = facts.of(prepare_step).value("variant", "");
+  const bool optimized = variant != "baseline";
+  const bool bolted = variant == "bolt";
   const Json& profile = facts.of(plan.profile_step);
   return {{"version", 1},
-          {"variant", facts.of(prepare_step).value("variant", "")},
+          {"variant", variant},
           {"compiler",
            {{"name", plan.tools.compiler.name()}, {"hash", configured.value("compiler", "")}}},
-          {"pgo", to_string(pipeline.pgo)},
-          {"lto", to_string(pipeline.lto)},
+          {"pgo", to_string(optimized ? pipeline.pgo : PgoMode::None)},
+          {"lto", to_string(optimized ? pipeline.lto : LtoMode::Project)},
           {"stripped", plan.request.strip},
           {"flags", flags},
-          {"bolt_flags", facts.of("bolt.optimize").value("args", Strings())},
+          {"bolt_flags", bolted ? facts.of("bolt.optimize").value("args", Strings()) : Strings()},
           {"profile_hashes",
-           {{"pgo", profile.contains("hash") ? profile["hash"] : Json()},
-            {"bolt", facts.of("bolt.merge").value("hashes", Json::object())}}}};
+           {{"pgo", optimized && profile.contains("hash") ? profile["hash"] : Json()},
+            {"bolt", bolted ? facts.of("bolt.merge").value("hashes", Json()) : Json::object()}}}};
 }
 
 } // namespace

@@ -99,13 +99,18 @@ Flags contextual_use_flags(const fs::path& profile) {
 Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::string& cache) {
   if (kind == "off")
     return {.compile = {"-fno-lto"}, .link = {"-fno-lto"}};
-  if (!toolchain.is_clang()) // Fat objects keep installed archives usable without LTO.
-    return {.compile = {"-flto", "-ffat-lto-objects"},
+  if (!toolchain.is_clang())
+    return {.compile = {"-flto"},
             .link = {"-flto", kind == "thin" ? "-flto-partition=balanced" : "-flto-partition=one"}};
   Flags flags{.compile = {"-flto=" + kind}, .link = {"-flto=" + kind, "-fuse-ld=lld"}};
   if (kind == "thin")
     flags.link.push_back("-Wl,--thinlto-cache-dir=" + cache);
   return flags;
+}
+
+Flags native_archive_flags(const Toolchain& toolchain) {
+  // clang's bitcode is compiled when it is shipped. Without LTO, GCC ignores this flag.
+  return toolchain.is_clang() ? Flags() : Flags{.compile = {"-ffat-lto-objects"}};
 }
 
 std::string lto_jobs_flag(const Toolchain& toolchain, unsigned jobs) {

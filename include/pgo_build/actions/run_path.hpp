@@ -1,4 +1,4 @@
-// Makes the files of a prefix find their libraries relative to themselves.
+// Makes the files of a prefix find their libraries and link targets relative to themselves.
 #pragma once
 
 #include "pgo_build/support/files.hpp"

@@ -11,6 +11,7 @@ struct SymbolAudit {
   BuiltTree built;
   fs::path profile;
   fs::path llvm_profdata;
+  bool has_line_tables = false; ///< Without them a mismatch is not sure, and only a warning.
 };
 
 std::unique_ptr<Action> make_action(SymbolAudit settings);

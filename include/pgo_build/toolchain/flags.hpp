@@ -42,6 +42,8 @@ Flags contextual_use_flags(const fs::path& profile);
 
 /// `kind` is "thin", "full" or "off". ThinLTO keeps its results in `cache`, a relative path.
 Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::string& cache);
+/// Keeps a shipped archive usable by any linker, whoever turned LTO on.
+Flags native_archive_flags(const Toolchain& toolchain);
 /// The link flag that bounds LTO's threads.
 std::string lto_jobs_flag(const Toolchain& toolchain, unsigned jobs);
 
