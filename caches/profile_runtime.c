@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,6 +23,7 @@ enum { MAX_ID_BYTES = 32, MAX_PATH_BYTES = 4096 };
 // A file that exists from the start of a process to its orderly exit. One that is left over tells
 // pgo-build of counts that were lost.
 static char running_file[MAX_PATH_BYTES];
+static size_t running_prefix_size;
 static pid_t running_process;
 
 static size_t note_aligned(size_t size) { return (size + 3) & ~(size_t)3; }
@@ -59,6 +61,13 @@ static void enlarge_value_pool(void) {
   }
 }
 
+static void mark_running(void) {
+  running_process = getpid();
+  snprintf(running_file + running_prefix_size, sizeof running_file - running_prefix_size,
+           "%d.running", running_process);
+  close(open(running_file, O_WRONLY | O_CREAT, 0666));
+}
+
 // Runs before the runtime's own constructor, which keeps a name that is already set.
 __attribute__((constructor(1))) static void start_profile(void) {
   if (set_profile_name == NULL)
@@ -88,9 +97,10 @@ __attribute__((constructor(1))) static void start_profile(void) {
            continuous ? "%p-%m%c" : "%4m");
   set_profile_name(name);
   if (!continuous) {
-    running_process = getpid();
-    snprintf(running_file, sizeof running_file, "%s/id%s-%d.running", folder, id, running_process);
-    close(open(running_file, O_WRONLY | O_CREAT, 0666));
+    snprintf(running_file, sizeof running_file, "%s/id%s-", folder, id);
+    running_prefix_size = strlen(running_file);
+    mark_running();
+    pthread_atfork(NULL, NULL, mark_running);
   }
 }
 

@@ -125,7 +125,7 @@ private:
                       {"it ended without running exit handlers (_exit, exec, or a signal)"});
       context.warn(
           fmt::format("{} lost the counts of {} process{} of {} that ended without running "
-                      "exit handlers; to keep them, {}",
+                      "exit handlers (_exit, exec, or a signal); to keep them, {}",
                       title, count, count == 1 ? "" : "es", name, set_continuous));
     }
   }
