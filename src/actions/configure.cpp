@@ -1,6 +1,7 @@
 #include "pgo_build/actions/configure.hpp"
 
 #include "pgo_build/cmake/build_tool.hpp"
+#include "pgo_build/engine/out_folder.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -29,11 +30,20 @@ void check_targets_exist(const CodeModel& model, const Strings& targets) {
   }
 }
 
-void check_target_layout(const Target& target, const fs::path& tree) {
+/// True for a file that is in the out folder because of pgo-build, and no source of this stage.
+bool is_stray_source(const fs::path& source, const fs::path& tree) {
   const fs::path out = tree.parent_path();
+  if (is_within(source, tree))
+    return contains(source.lexically_relative(tree).string(), "/CompilerId");
+  if (!is_within(source, out))
+    return false;
+  const fs::path top = out / *source.lexically_relative(out).begin();
+  return top.filename() == private_folder_name || fs::exists(top / ".pgo-build-tree");
+}
+
+void check_target_layout(const Target& target, const fs::path& tree) {
   for (const fs::path& source : target.sources) {
-    const bool from_a_probe = is_within(source, tree) && contains(source.string(), "/CompilerId");
-    if (from_a_probe || is_within(source, out / ".pgo-build"))
+    if (is_stray_source(source, tree))
       throw bad_input(fmt::format("the target \"{}\" takes its sources from the out folder, "
                                   "probably through file(GLOB_RECURSE)",
                                   target.name),

@@ -26,7 +26,11 @@ public:
       if (!value.empty())
         invocation.add_new_flag("PGO_BUILD_" + name, value);
     };
-    pass("PROJECT_INCLUDE", invocation.value("CMAKE_PROJECT_INCLUDE").value_or(""));
+    const std::string own_include = invocation.value("CMAKE_PROJECT_INCLUDE").value_or("");
+    pass("PROJECT_INCLUDE", own_include);
+    // A project or a toolchain file that sets one of these two variables hides the cache's value.
+    if (own_include.empty())
+      invocation.add_default("CMAKE_PROJECT_INCLUDE_BEFORE", included_files().front());
     invocation.add_flag("CMAKE_PROJECT_INCLUDE", included_files().front());
     const Flags flags = flags_for(stage);
     pass("COMPILE_OPTIONS", cmake_option_words(flags.compile));
