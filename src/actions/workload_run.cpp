@@ -3,6 +3,7 @@
 #include "pgo_build/actions/build.hpp"
 #include "pgo_build/actions/replay.hpp"
 #include "pgo_build/pipeline/expectation.hpp"
+#include "pgo_build/support/descendants.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -103,7 +104,11 @@ private:
                                progress(line);
                            },
                        .timeout = time_left(),
-                       .on_tick = [this](const Process& process) { tick(process); },
+                       .on_tick =
+                           [this](const Process& process) {
+                             last_group_ = process.pid();
+                             tick(process);
+                           },
                        .fixed_addresses = recorder_.wants_fixed_addresses()};
     LineSplitter printed([this](std::string_view line) {
       context_.output(line);
@@ -160,10 +165,10 @@ private:
                           " before it was ready",
                       "correct the service's \"run\"", tail_.evidence(command));
       if (waited.elapsed() >= limit)
-        throw failure(
-            fmt::format("timed out: its service was not ready after {:.0f} seconds", limit.count()),
-            "correct the service's \"ready\", or raise the workload's \"timeout\"",
-            tail_.evidence(bound_.service_command(service.ready)));
+        throw failure(fmt::format("timed out: its service was not ready after {} seconds",
+                                  workload_.timeout_seconds.value_or(limit.count())),
+                      "correct the service's \"ready\", or raise the workload's \"timeout\"",
+                      tail_.evidence(bound_.service_command(service.ready)));
     }
   }
 
@@ -204,7 +209,12 @@ private:
       service_->stop(Seconds(1));
       context_.account(service_->status());
     }
-    const Strings left = context_.end_leftovers(result_.failure ? Seconds(0) : time_for_stragglers);
+    const Seconds patience = result_.failure ? Seconds(0) : time_for_stragglers;
+    const Stopwatch waited;
+    Strings left = context_.end_leftovers(patience);
+    for (const int group : {last_group_, service_ ? service_->pid() : 0})
+      if (group != 0)
+        append_new(left, end_group(group, patience - waited.elapsed()));
     if (!left.empty() && !result_.failure && !service_)
       context_.warn(fmt::format("{} left processes running, which were ended: {}; let it wait for "
                                 "them, or make them its \"service\"",
@@ -219,6 +229,7 @@ private:
   std::optional<Expectation> awaited_;
   OutputTail tail_;
   Command last_command_;
+  int last_group_ = 0;
   Hasher output_;
   std::size_t recorded_ = 0;
   WorkloadResult result_;

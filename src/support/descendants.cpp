@@ -8,27 +8,24 @@
 namespace pgo_build {
 namespace {
 
+using ProcessTest = std::function<bool(int pid, const fs::path& folder)>;
+
 /// Names by process id. A process may vanish or be unreadable at any point, which is no error.
-std::map<int, std::string> marked_processes(const std::string& mark) {
-  const std::string wanted = owner_variable + ("=" + mark);
+std::map<int, std::string> find_processes(const ProcessTest& wanted) {
   std::map<int, std::string> found;
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
     const int pid = static_cast<int>(parse_unsigned(entry.path().filename().string()).value_or(0));
-    if (pid == 0 || pid == ::getpid())
-      continue;
-    std::ifstream variables(entry.path() / "environ");
-    for (std::string variable; std::getline(variables, variable, '\0');)
-      if (variable.starts_with(wanted))
-        std::getline(std::ifstream(entry.path() / "comm"), found[pid]);
+    if (pid != 0 && pid != ::getpid() && wanted(pid, entry.path()))
+      std::getline(std::ifstream(entry.path() / "comm"), found[pid]);
   }
   return found;
 }
 
-/// Sends `signal` once to each marked process. True if all are gone within `limit`.
-bool signal_until_gone(const std::string& mark, int signal, Seconds limit) {
+/// Sends `signal` once to each wanted process. True if all are gone within `limit`.
+bool signal_until_gone(const ProcessTest& wanted, int signal, Seconds limit) {
   std::map<int, bool> signalled;
   for (const Stopwatch waited;; std::this_thread::sleep_for(Seconds(0.02))) {
-    const auto left = marked_processes(mark);
+    const auto left = find_processes(wanted);
     if (left.empty() || waited.elapsed() >= limit)
       return left.empty();
     for (const auto& [pid, name] : left)
@@ -37,17 +34,36 @@ bool signal_until_gone(const std::string& mark, int signal, Seconds limit) {
   }
 }
 
+Strings end_processes(const ProcessTest& wanted, Seconds patience) {
+  Strings names;
+  if (signal_until_gone(wanted, 0, patience))
+    return names;
+  for (const auto& [pid, name] : find_processes(wanted))
+    append_new(names, {name});
+  if (!signal_until_gone(wanted, SIGTERM, Seconds(1)))
+    signal_until_gone(wanted, SIGKILL, Seconds(10));
+  return names;
+}
+
 } // namespace
 
 Strings end_descendants(const std::string& mark, Seconds patience) {
-  Strings names;
-  if (signal_until_gone(mark, 0, patience))
-    return names;
-  for (const auto& [pid, name] : marked_processes(mark))
-    append_new(names, {name});
-  if (!signal_until_gone(mark, SIGTERM, Seconds(1)))
-    signal_until_gone(mark, SIGKILL, Seconds(10));
-  return names;
+  const auto is_marked = [start = owner_variable + ("=" + mark)](int, const fs::path& folder) {
+    std::ifstream variables(folder / "environ");
+    for (std::string variable; std::getline(variables, variable, '\0');)
+      if (variable.starts_with(start))
+        return true;
+    return false;
+  };
+  return end_processes(is_marked, patience);
+}
+
+Strings end_group(int group, Seconds patience) {
+  const auto is_live_member = [group](int pid, const fs::path& folder) {
+    std::error_code dead; // A zombie stays in its group, but has no working folder.
+    return ::getpgid(pid) == group && !fs::read_symlink(folder / "cwd", dead).empty();
+  };
+  return ::kill(-group, 0) == 0 ? end_processes(is_live_member, patience) : Strings();
 }
 
 } // namespace pgo_build

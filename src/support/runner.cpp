@@ -16,6 +16,8 @@ ExitStatus Runner::run(const Command& command, const RunOptions& options) {
                             .fixed_addresses = options.fixed_addresses});
   const Stopwatch running;
   bool timed_out = false;
+  if (options.on_tick) // At once too, so that the caller gets to know even a short process.
+    options.on_tick(process);
   while (!process.wait_for(Seconds(0.1))) {
     timed_out = options.timeout && running.elapsed() > *options.timeout;
     if (timed_out || interrupt_signal() != 0) {

@@ -11,5 +11,7 @@ inline constexpr const char* owner_variable = "PGO_BUILD_OWNER";
 /// Gives the processes whose mark starts with `mark` `patience` to end by themselves, then sends
 /// SIGTERM, then SIGKILL. Returns the names of those that had to be ended.
 Strings end_descendants(const std::string& mark, Seconds patience);
+/// The same for a process group, whose members may have cleared or overwritten their environment.
+Strings end_group(int group, Seconds patience);
 
 } // namespace pgo_build
