@@ -26,6 +26,10 @@ std::string bolt_profile_name(const std::string& target) {
   return safe_file_name(target) + ".fdata";
 }
 
+fs::path bolt_raw_file(const fs::path& raw, const std::string& target) {
+  return raw / safe_file_name(target) / "process";
+}
+
 void require_bolt_input(const std::string& target, const fs::path& file) {
   const ElfInfo info = read_elf(file);
   if (info.sections.contains(".note.bolt_info") || info.sections.contains(".bolt.org.text"))
@@ -38,8 +42,8 @@ void require_bolt_input(const std::string& target, const fs::path& file) {
         {"file: " + file.string()});
 }
 
-void call_bolt(Command command, const std::string& target, const std::string& fix,
-               StepContext& context, const LineSink& on_line) {
+Strings call_bolt(Command command, const std::string& target, const std::string& fix,
+                  StepContext& context, const LineSink& on_line) {
   constexpr std::size_t most_skipped = 100;
   Strings skipped;
   for (;;) {
@@ -66,6 +70,7 @@ void call_bolt(Command command, const std::string& target, const std::string& fi
         fmt::format("BOLT left these functions of \"{}\" alone, probably for their computed "
                     "gotos: {}; BOLT 22, or linking with -no-pie, can optimize them",
                     target, join(skipped, ", ")));
+  return skipped;
 }
 
 } // namespace pgo_build

@@ -53,11 +53,13 @@ private:
   [[nodiscard]] fs::path unfinished() const { return output / "unfinished"; }
 
   [[nodiscard]] Strings options(const std::string& target) const {
-    // Without a file for each process, the last one to end wins.
-    Strings defaults{"-instrumentation-file=" + (raw / safe_file_name(target) / "process").string(),
-                     "-instrumentation-file-append-pid"};
+    Strings defaults{"-instrumentation-file=" + bolt_raw_file(raw, target).string()};
+    // Without a file for each process, the last one to end wins. BOLT cannot name them in
+    // continuous mode, so there the recorder does.
     if (continuous)
       append(defaults, {"-instrumentation-sleep-time=1", "-instrumentation-no-counters-clear"});
+    else
+      defaults.emplace_back("-instrumentation-file-append-pid");
     return override_options(defaults, args);
   }
 

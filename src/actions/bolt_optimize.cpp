@@ -133,17 +133,20 @@ private:
     const fs::path rewritten = work() / rewritten_name();
     fs::remove(rewritten);
     BoltFigures figures;
+    Strings skipped;
     try {
-      call_bolt(command_for(target, file.lexically_relative(work())), target,
-                "check each --bolt-arg, or add --bolt-optional to ship the build from before BOLT",
-                context, [&](std::string_view line) { figures.read(line); });
+      skipped = call_bolt(
+          command_for(target, file.lexically_relative(work())), target,
+          "check each --bolt-arg, or add --bolt-optional to ship the build from before BOLT",
+          context, [&](std::string_view line) { figures.read(line); });
     } catch (const Error& error) {
       if (!figures.stale)
         throw;
       throw failure(fmt::format("the BOLT profile of \"{}\" is stale", target), retrain_bolt,
                     error.evidence);
     }
-    if (figures.with_profile == 0)
+    // In a small interpreter, every sample may lie in the one function that BOLT left alone.
+    if (figures.with_profile == 0 && skipped.empty())
       throw failure(
           fmt::format("BOLT found no function of \"{}\" in its profile, which is empty or "
                       "unrelated",

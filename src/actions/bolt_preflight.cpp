@@ -32,7 +32,7 @@ private:
     std::optional<Error> error;
     CodeModel(tree).for_each_needed(targets, [&](const Target& target) {
       for (const std::string& flag : target.link_flags)
-        if (strips_symbols(flag) && contains(targets, target.name))
+        if (strips_symbols(flag) && target.is_loadable())
           error =
               bad_input(fmt::format("\"{}\" is linked with {}, which strips the symbols and "
                                     "relocations that BOLT needs",

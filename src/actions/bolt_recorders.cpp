@@ -2,7 +2,6 @@
 
 #include "pgo_build/actions/perf_recorder.hpp"
 #include "pgo_build/actions/raw_folder.hpp"
-#include "pgo_build/engine/out_folder.hpp"
 #include "pgo_build/profile/profile.hpp"
 
 #include <thread>
@@ -25,7 +24,7 @@ class BoltCounterRecorder final : public Recorder, BoltCounters {
 public:
   explicit BoltCounterRecorder(BoltCounters settings) : BoltCounters(std::move(settings)) {
     for (const std::string& target : targets)
-      folders_.emplace(target, RawFolder(raw / safe_file_name(target), ".fdata"));
+      folders_.emplace(target, RawFolder(bolt_raw_file(raw, target).parent_path(), ".fdata"));
   }
 
   /// The folders are compiled into the files, so workloads take turns.
@@ -35,12 +34,17 @@ public:
     make_empty(raw);
     for (const auto& [target, folder] : folders_)
       fs::create_directories(folder.path());
+    if (continuous)
+      renamer_ = std::jthread([this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(Seconds(0.0005)))
+          separate_processes();
+      });
   }
 
   void watch(StepContext& context, const Process& process) override {
-    // In continuous mode a process writes its file again and again.
-    const auto has_ended = [](const fs::path& file) {
-      return !fs::exists(fs::path("/proc") / file.stem().extension().string().substr(1));
+    const auto has_ended = [this](const fs::path& file) {
+      return continuous ||
+             !fs::exists(fs::path("/proc") / file.stem().extension().string().substr(1));
     };
     for (auto& [target, folder] : folders_)
       folder.trim(process, fold_for(target, context), has_ended);
@@ -52,6 +56,8 @@ public:
   }
 
   Json finish(StepContext& context, const fs::path& output) override {
+    renamer_ = {};
+    separate_processes();
     for (auto& [target, folder] : folders_) {
       folder.drain(fold_for(target, context));
       if (const std::string name = bolt_profile_name(target); fs::exists(raw / name))
@@ -67,18 +73,44 @@ public:
   }
 
 private:
+  /// In continuous mode each process opens the one file as it starts, and keeps rewriting it. Once
+  /// that is renamed, the next process gets a new one.
+  void separate_processes() {
+    for (const std::string& target : targets) {
+      const fs::path file = bolt_raw_file(raw, target);
+      std::error_code absent;
+      fs::rename(file, file.string() + "." + std::to_string(renamed_) + ".fdata", absent);
+      renamed_ += absent ? 0 : 1;
+    }
+  }
+
+  /// A signal may cut a continuous profile short, and two processes may have opened one file.
+  void add_whole_ones(const Paths& files, const fs::path& sum, StepContext& context) const {
+    for (const fs::path& file : files) {
+      try {
+        add_to_sum({file}, sum, context);
+      } catch (const Error& error) {
+        if (!continuous || error.code != ExitCode::BadInput)
+          throw failure(title + " wrote a damaged BOLT profile", "look for a full disk",
+                        {error.what()});
+        context.warn(title + " has a process whose BOLT profile is damaged, and left out");
+      }
+    }
+  }
+
   RawFolder::Fold fold_for(const std::string& target, StepContext& context) const {
     return [this, sum = raw / bolt_profile_name(target), &context](const Paths& files) {
       try {
         add_to_sum(files, sum, context);
-      } catch (const Error& error) {
-        throw failure(title + " wrote a damaged BOLT profile", "look for a full disk",
-                      {error.what()});
+      } catch (const Error&) {
+        add_whole_ones(files, sum, context);
       }
     };
   }
 
   std::map<std::string, RawFolder> folders_;
+  std::uint64_t renamed_ = 0;
+  std::jthread renamer_;
 };
 
 class BoltSampleRecorder final : public PerfRecorder, BoltSamples {

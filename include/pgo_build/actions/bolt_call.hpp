@@ -12,12 +12,15 @@ using BoltFiles = std::map<std::string, fs::path>;
 /// The name of a target's profile, in bolt_profile/ and in a workload's output.
 std::string bolt_profile_name(const std::string& target);
 
+/// Where an instrumented target writes, before any ".PID.fdata". Each target has its own folder.
+fs::path bolt_raw_file(const fs::path& raw, const std::string& target);
+
 /// Refuses a file that BOLT would fail on, or silently do little for.
 void require_bolt_input(const std::string& target, const fs::path& file);
 
-/// Runs the call, again without each function that BOLT says it cannot move. Warns of those.
-/// `on_line` sees the output of every attempt.
-void call_bolt(Command command, const std::string& target, const std::string& fix,
-               StepContext& context, const LineSink& on_line = {});
+/// Runs the call, again without each function that BOLT says it cannot move. Warns of those,
+/// and returns them. `on_line` sees the output of every attempt.
+Strings call_bolt(Command command, const std::string& target, const std::string& fix,
+                  StepContext& context, const LineSink& on_line = {});
 
 } // namespace pgo_build
