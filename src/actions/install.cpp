@@ -6,6 +6,8 @@
 #include "pgo_build/actions/run_path.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/support/elf.hpp"
+#include "pgo_build/support/quote.hpp"
+#include "pgo_build/toolchain/flags.hpp"
 
 #include <fmt/format.h>
 
@@ -68,9 +70,11 @@ public:
       throw failure("none of the targets is a program or a library, so there is nothing to ship",
                     "list one in \"targets\"");
     ship_needed_libraries();
+    const Strings contextual =
+        contextual_link_flags_in(shell_split(cached_value(tree, "PGO_BUILD_LINK_OPTIONS")));
     for (const fs::path& file : files_under(root))
       if (is_plain_file(file) && toolchain.is_clang())
-        make_native(file, toolchain, destdir(), context);
+        make_native(file, toolchain, contextual, destdir(), context);
     prefix.library_folders =
         make_relocatable({.root = root, .configured = configured, .tree = tree, .copied = copied_});
     fs::remove_all(destdir());

@@ -7,7 +7,16 @@ namespace {
 
 constexpr const char* native_code_fix = "build with --lto=off, or do not install this file";
 
-void compile_bitcode(const fs::path& object, const Toolchain& toolchain, Runner& runner) {
+void compile_bitcode(const fs::path& object, const Toolchain& toolchain, const Strings& contextual,
+                     Runner& runner) {
+  if (!contextual.empty()) {
+    // Only ThinLTO's second half turns a contextual profile's markers into counts.
+    Command link{.args = {toolchain.cc, "-r", "-nostdlib", "-O3", "-flto=thin", "-fuse-ld=lld",
+                          object, "-o", object}};
+    append(link.args, contextual);
+    runner.check(link, native_code_fix);
+    return;
+  }
   // The bitcode carries the profile's counts and each function's own target and size attributes.
   runner.check({.args = {toolchain.cc, "-O3", "-fPIC", "-ffunction-sections", "-fdata-sections",
                          "-w", "-c", "-xir", object, "-o", object}},
@@ -26,13 +35,13 @@ bool holds_bitcode(const fs::path& file) {
   return found;
 }
 
-void make_native(const fs::path& file, const Toolchain& toolchain, const fs::path& scratch,
-                 Runner& runner) {
+void make_native(const fs::path& file, const Toolchain& toolchain, const Strings& contextual,
+                 const fs::path& scratch, Runner& runner) {
   if (!holds_bitcode(file))
     return;
   const fs::perms permissions = fs::status(file).permissions();
   if (!is_archive(file)) {
-    compile_bitcode(file, toolchain, runner);
+    compile_bitcode(file, toolchain, contextual, runner);
     fs::permissions(file, permissions);
     return;
   }
@@ -44,7 +53,7 @@ void make_native(const fs::path& file, const Toolchain& toolchain, const fs::pat
         fs::path(std::to_string(archive.args.size())) / fs::path(name).filename();
     write_file(scratch / member, bytes);
     if (is_bitcode(bytes))
-      compile_bitcode(scratch / member, toolchain, runner);
+      compile_bitcode(scratch / member, toolchain, contextual, runner);
     archive.args.push_back(member);
   });
   runner.check(archive, native_code_fix);

@@ -2,6 +2,7 @@
 
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/profile/profile.hpp"
 #include "pgo_build/stages/llvm_tree.hpp"
 #include "pgo_build/toolchain/perf.hpp"
 
@@ -151,12 +152,17 @@ private:
       throw bad_input("GCC cannot do --pgo " + to_string(pipeline_.pgo), fix);
     if (pipeline_.continuous && request_.trains_pgo())
       throw bad_input("GCC has no \"continuous\" mode", fix);
+    if (fs::is_regular_file(request_.use_profile) && profile_kind(request_.use_profile) != "gcc")
+      throw bad_input(fmt::format("GCC cannot read --use-profile {}, which is of the kind \"{}\"",
+                                  request_.use_profile.string(),
+                                  profile_kind(request_.use_profile)),
+                      fix);
   }
 
   void find_sampling_tools() {
-    const std::string why = why_perf_cannot_record(false);
+    tools_.branch_stacks = why_perf_cannot_record(true).empty();
+    const std::string why = tools_.branch_stacks ? "" : why_perf_cannot_record(false);
     need(why.empty(), "--pgo sample needs perf: " + why, perf_fix);
-    tools_.branch_stacks = why.empty() && why_perf_cannot_record(true).empty();
     if (!tools_.builds_stage1)
       need_tool(find_program(tools_.compiler.profgen), "llvm-profgen", "llvm");
   }

@@ -108,6 +108,18 @@ Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::
   return flags;
 }
 
+Flags lto_cache_key_flags(const std::string& key) {
+  // lld hashes every -mllvm option into the cache's keys, and this one affects only debug output.
+  return {.lto_link = {"-Wl,-mllvm,-filter-print-funcs=" + key}};
+}
+
+Strings contextual_link_flags_in(const Strings& link_flags) {
+  for (const std::string& flag : link_flags)
+    if (constexpr std::string_view start = "-mllvm=-use-ctx-profile="; flag.starts_with(start))
+      return contextual_use_flags(flag.substr(start.size())).link;
+  return {};
+}
+
 Flags native_archive_flags(const Toolchain& toolchain) {
   // clang's bitcode is compiled when it is shipped. Without LTO, GCC ignores this flag.
   return toolchain.is_clang() ? Flags() : Flags{.compile = {"-ffat-lto-objects"}};

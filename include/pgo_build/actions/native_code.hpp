@@ -10,7 +10,8 @@ namespace pgo_build {
 bool holds_bitcode(const fs::path& file);
 
 /// Replaces the file if it holds bitcode. It may use `scratch`, a folder on the same disk.
-void make_native(const fs::path& file, const Toolchain& toolchain, const fs::path& scratch,
-                 Runner& runner);
+/// `contextual` is empty, or the link flags of the contextual profile that the file was built for.
+void make_native(const fs::path& file, const Toolchain& toolchain, const Strings& contextual,
+                 const fs::path& scratch, Runner& runner);
 
 } // namespace pgo_build

@@ -42,6 +42,11 @@ Flags contextual_use_flags(const fs::path& profile);
 
 /// `kind` is "thin", "full" or "off". ThinLTO keeps its results in `cache`, a relative path.
 Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::string& cache);
+/// Makes lld's ThinLTO cache miss when `key` changes. Its keys leave out a context-sensitive
+/// profile, which only the linker reads.
+Flags lto_cache_key_flags(const std::string& key);
+/// Those of a link's flags that `contextual_use_flags` added.
+Strings contextual_link_flags_in(const Strings& link_flags);
 /// Keeps a shipped archive usable by any linker, whoever turned LTO on.
 Flags native_archive_flags(const Toolchain& toolchain);
 /// The link flag that bounds LTO's threads.
