@@ -1,0 +1,43 @@
+// Finding compilers and BOLT, and spelling their options.
+#include "harness/scratch.hpp"
+#include "pgo_build/support/error.hpp"
+#include "pgo_build/toolchain/bolt.hpp"
+
+#include <gmock/gmock.h>
+
+namespace pgo_build::test {
+namespace {
+
+TEST(Toolchain, ALinkToClangLeadsToTheToolsOfItsOwnVersion) {
+  for (const int version : {19, 22}) {
+    const Scratch scratch;
+    fs::create_symlink(llvm_tool(version, "clang"), scratch / "cc");
+    const Toolchain toolchain = probe_toolchain(scratch / "cc");
+    EXPECT_EQ(toolchain.major(), static_cast<unsigned>(version));
+    EXPECT_EQ(toolchain.profdata, llvm_tool(version, "llvm-profdata"));
+    EXPECT_EQ(reads_contextual_profiles(toolchain), version == 22);
+    EXPECT_TRUE(fs::exists(runtime_library(toolchain, "profile")));
+
+    const Bolt bolt = find_bolt("", toolchain);
+    EXPECT_EQ(bolt.major, toolchain.major());
+    EXPECT_EQ(bolt.plain_samples_flag(), version == 22 ? "-ba" : "-nl");
+    EXPECT_EQ(bolt.missing_runtime(), "");
+  }
+}
+
+TEST(Toolchain, KnowsGccAndRefusesWhatIsNoCompiler) {
+  const Toolchain gcc = probe_toolchain("gcc");
+  EXPECT_FALSE(gcc.is_clang());
+  EXPECT_THAT(gcc.ar.filename().string(), testing::HasSubstr("gcc-ar"));
+  EXPECT_THROW(probe_toolchain("true"), Error);
+  EXPECT_THROW(probe_toolchain("no-such-compiler"), Error);
+}
+
+TEST(BoltOptions, AChosenOneReplacesTheDefaultOfTheSameName) {
+  EXPECT_THAT(override_options({"-split-eh", "-split-functions", "-icf=1"},
+                               {"--split-eh=0", "-icf=safe", "-split"}),
+              testing::ElementsAre("-split-functions", "--split-eh=0", "-icf=safe", "-split"));
+}
+
+} // namespace
+} // namespace pgo_build::test
