@@ -43,6 +43,17 @@ void add_make_dependencies(const fs::path& tree, NameSet& names) {
   }
 }
 
+/// The patterns of file(GLOB ... CONFIGURE_DEPENDS), each the last word of a line of this script.
+Paths watched_globs(const fs::path& tree) {
+  Paths patterns;
+  if (const fs::path script = tree / "CMakeFiles/VerifyGlobs.cmake"; fs::exists(script))
+    for_each_line(script, [&](std::string_view line) {
+      if (line.starts_with("file(GLOB") && line.ends_with("\")"))
+        patterns.emplace_back(shell_split(line.substr(0, line.size() - 1)).back());
+    });
+  return patterns;
+}
+
 } // namespace
 
 Command BuildTool::command(const fs::path& tree, const Strings& targets, bool keep_going) const {
@@ -61,7 +72,7 @@ Paths BuildTool::dependencies(const fs::path& tree, const Strings& targets) cons
     add_ninja_dependencies(tree, targets, names);
   else
     add_make_dependencies(tree, names);
-  Paths files;
+  Paths files = watched_globs(tree);
   for (const std::string& name : names)
     if (fs::is_regular_file(tree / name))
       files.push_back(real_path(tree / name));

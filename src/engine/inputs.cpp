@@ -19,6 +19,12 @@ std::string describe_change(const std::string& label, const std::string& before,
   return fmt::format("{} changed from \"{}\" to \"{}\"", label, before.substr(1), now.substr(1));
 }
 
+/// These change by themselves, and /dev/stdout may even lead to this run's own log.
+bool is_kernel_file(const fs::path& path) {
+  return is_within(path, "/proc") || is_within(path, "/sys") ||
+         (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
+}
+
 } // namespace
 
 void Inputs::value(const std::string& label, const std::string& value) {
@@ -58,8 +64,7 @@ void Inputs::files(const std::string& label, const Paths& paths) {
 }
 
 void Inputs::mentioned_file(const fs::path& path) {
-  // These change by themselves, and /dev/stdout may even lead to this run's own log.
-  if (description_.contains(path) || is_within(path, "/dev") || is_within(path, "/proc"))
+  if (description_.contains(path) || is_kernel_file(path))
     return;
   mentioned_.push_back(path);
   std::error_code not_a_path;

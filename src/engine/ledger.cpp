@@ -3,12 +3,24 @@
 #include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
+#include <fnmatch.h>
 
 namespace pgo_build {
+namespace {
+
+constexpr const char* out_folder_label = "the out folder's path";
+/// Goes before the hash of a source that the step may have read in an earlier state.
+constexpr const char* unsure = "?";
+
+bool has_wildcard(const fs::path& path) {
+  return path.string().find_first_of("*?[") != std::string::npos && !fs::exists(path);
+}
+
+} // namespace
 
 Ledger::Ledger(const Graph& graph, const OutFolder& out)
     : graph_(graph), out_(out), store_(out.private_folder() / "state"),
-      hashes_(out.private_folder() / "file-hashes") {
+      hashes_(out.private_folder() / "file-hashes"), begun_(graph.steps().size()) {
   for (const Step& step : graph.steps()) {
     std::optional<Record> record = store_.load(step.id);
     if (record)
@@ -17,6 +29,7 @@ Ledger::Ledger(const Graph& graph, const OutFolder& out)
       unusable_.emplace_back(store_.has(step.id) ? "its saved state is damaged"
                                                  : "it has not run yet");
     records_.push_back(std::move(record).value_or(Record()));
+    former_sources_.push_back(records_.back().sources);
   }
 }
 
@@ -39,7 +52,7 @@ Inputs Ledger::describe(std::size_t step, const Action& action) {
     return found->second;
   };
   Inputs inputs({hashes_, [this](const fs::path& path) { return out_.is_ours(path); }, remembered});
-  inputs.digest("the out folder's path", out_.root());
+  inputs.digest(out_folder_label, out_.root());
   for (const std::string& need : graph_.steps()[step].needs) {
     const Record& record = records_[graph_.index_of(need)];
     inputs.digest("the result of " + need, record.finished ? record.digest : "none");
@@ -48,12 +61,39 @@ Inputs Ledger::describe(std::size_t step, const Action& action) {
   return inputs;
 }
 
-std::string Ledger::first_difference(const Description& files, const char* change) {
-  for (const auto& [path, hash] : files) {
-    if (!fs::exists(path) && hash != FileHashes::missing)
+std::string Ledger::hash_source(const fs::path& source) {
+  if (!has_wildcard(source))
+    return hashes_.of(source);
+  fs::path folder = source;
+  while (has_wildcard(folder))
+    folder = folder.parent_path();
+  Strings names;
+  std::error_code absent;
+  const auto options = fs::directory_options::skip_permission_denied;
+  for (fs::recursive_directory_iterator walk(folder, options, absent); walk != end(walk); ++walk) {
+    const fs::path& path = walk->path();
+    if (out_.is_ours(path) || path.filename() == ".git")
+      walk.disable_recursion_pending();
+    else if (::fnmatch(source.filename().c_str(), path.filename().c_str(), 0) == 0)
+      names.push_back(path);
+  }
+  std::ranges::sort(names);
+  return hash_text(join(names, "\n"));
+}
+
+std::string Ledger::first_changed_source(const Description& sources) {
+  for (const auto& [path, hash] : sources)
+    if (hash_source(path) != hash)
+      return path + " changed";
+  return "";
+}
+
+std::string Ledger::first_changed_output(const Description& outputs) {
+  for (const auto& [path, hash] : outputs) {
+    if (!fs::exists(path))
       return path + " is missing";
     if (!hash.empty() && hashes_.of(path) != hash)
-      return path + change;
+      return path + " was modified";
   }
   return "";
 }
@@ -67,15 +107,19 @@ std::string Ledger::why_stale(std::size_t step, const Inputs& inputs) {
   if (record.inputs != inputs.description()) {
     // Text that is not UTF-8 was stored with replacement characters, so compare like with like.
     const Description stored = Json::parse(to_text(Json(inputs.description())));
+    // Most other inputs hold that path, and would bury the cause.
+    if (record.inputs.at(out_folder_label) != stored.at(out_folder_label))
+      return std::string(out_folder_label) + " changed";
     if (std::string change = explain_change(record.inputs, stored); !change.empty())
       return change;
   }
-  return record.released ? first_difference(record.sources, " changed")
-                         : first_difference(record.outputs, " was modified");
+  return record.released ? first_changed_source(record.sources)
+                         : first_changed_output(record.outputs);
 }
 
 void Ledger::begin(std::size_t step) {
   records_[step].finished = false;
+  begun_[step] = fs::file_time_type::clock::now();
   store_.save(graph_.steps()[step].id, records_[step]);
   unusable_[step].clear();
 }
@@ -104,9 +148,18 @@ void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome& outco
 void Ledger::release(std::size_t step, const Paths& sources) {
   Record& record = records_[step];
   record.released = true;
-  for (const fs::path& source : sources)
-    if (!out_.is_ours(source))
-      record.sources[source] = hashes_.of(source);
+  for (const fs::path& source : sources) {
+    if (out_.is_ours(source))
+      continue;
+    const std::string hash = hash_source(source);
+    std::error_code absent;
+    const auto written = fs::last_write_time(source, absent);
+    // A file that comes out as it did last time is one that the step itself writes.
+    const bool edited_meanwhile = written > begun_[step] &&
+                                  written <= fs::file_time_type::clock::now() &&
+                                  !former_sources_[step][source].ends_with(hash);
+    record.sources[source] = (edited_meanwhile ? unsure : "") + hash;
+  }
   store_.save(graph_.steps()[step].id, record);
 }
 

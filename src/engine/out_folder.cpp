@@ -77,7 +77,7 @@ void OutFolder::claim(const Strings& names) {
     if (fs::exists(claims() / name))
       continue;
     if (fs::exists(fs::symlink_status(path)) && !(fs::is_directory(path) && fs::is_empty(path)))
-      throw bad_input(path.string() + " exists, and pgo-build did not create it",
+      throw bad_input(path.string() + " exists, and pgo-build has no record of creating it",
                       fs::exists(path / "CMakeCache.txt")
                           ? "add --fresh to replace this build folder, or choose another --out-dir"
                           : "move it away, or choose another --out-dir");

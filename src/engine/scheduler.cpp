@@ -240,23 +240,25 @@ private:
     observer_.step_finished(result);
   }
 
-  [[nodiscard]] bool is_needed(const Disposable& disposable) const {
-    if (disposable.makers.empty())
-      return busy_jobs_ > 0;
-    const auto is_maker = [&](const std::string& id) { return contains(disposable.makers, id); };
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      const Step& step = graph_.steps()[i];
-      if (is_maker(step.id)
-              ? !nodes_[i].succeeded()
-              : nodes_[i].state != State::Settled && std::ranges::any_of(step.needs, is_maker))
-        return true;
-    }
-    return false;
+  /// For each step, whether one that may yet run needs its files. A step whose own files are gone
+  /// may run again if they are needed.
+  [[nodiscard]] std::vector<bool> find_needed() const {
+    std::vector<bool> needed(nodes_.size());
+    for (std::size_t i = nodes_.size(); i-- > 0;)
+      if (nodes_[i].state != State::Settled || (needed[i] && ledger_.record(i).released))
+        for (const std::string& need : graph_.steps()[i].needs)
+          needed[graph_.index_of(need)] = true;
+    return needed;
   }
 
   void release_unneeded() {
+    const std::vector<bool> needed = find_needed();
+    const auto is_in_use = [&](const std::string& id) {
+      return needed[graph_.index_of(id)] || !nodes_[graph_.index_of(id)].succeeded();
+    };
     for (const Disposable& disposable : graph_.disposables()) {
-      if (is_needed(disposable))
+      if (disposable.makers.empty() ? busy_jobs_ > 0
+                                    : std::ranges::any_of(disposable.makers, is_in_use))
         continue;
       for (const std::string& id : disposable.makers) {
         const std::size_t i = graph_.index_of(id);

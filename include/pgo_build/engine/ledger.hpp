@@ -19,7 +19,8 @@ public:
   /// From here until `finish`, a crash leaves the step marked as unfinished.
   void begin(std::size_t step);
   void finish(std::size_t step, const Inputs& inputs, const Outcome& outcome, Strings warnings);
-  /// Notes that the step's files are about to be deleted, and what would make it stale then.
+  /// Notes that the step's files are about to be deleted, and what would make it stale then. A
+  /// source with a wildcard stands for the names of the files that it may match.
   void release(std::size_t step, const Paths& sources);
 
   [[nodiscard]] const Record& record(std::size_t step) const { return records_[step]; }
@@ -27,14 +28,18 @@ public:
 
 private:
   [[nodiscard]] bool is_released(const fs::path& path) const;
-  [[nodiscard]] std::string first_difference(const Description& files, const char* change);
+  [[nodiscard]] std::string hash_source(const fs::path& source);
+  [[nodiscard]] std::string first_changed_source(const Description& sources);
+  [[nodiscard]] std::string first_changed_output(const Description& outputs);
 
   const Graph& graph_;
   const OutFolder& out_;
   RecordStore store_;
   FileHashes hashes_;
   std::vector<Record> records_;
-  Strings unusable_; ///< For each step, why it has no record to go by.
+  std::vector<fs::file_time_type> begun_;
+  std::vector<Description> former_sources_; ///< From the records as they were loaded.
+  Strings unusable_;                        ///< For each step, why it has no record to go by.
 };
 
 } // namespace pgo_build
