@@ -43,7 +43,15 @@ public:
     restore_swapped_files(tree);
     context.is_noise = [](std::string_view line) { return line.starts_with(explanation); };
     built_ = targets;
-    ask(context, command_for(targets));
+    try {
+      ask(context, command_for(targets));
+    } catch (const Error& error) {
+      if (has_sound_build_files(context))
+        throw;
+      fs::remove(tree / "CMakeCache.txt"); // Without it, the configure step runs again.
+      throw failure(std::string(error.what()) + ", so the next run configures this tree again",
+                    error.fix, error.evidence);
+    }
 
     BuiltTree built = BuiltTree::from(context.previous);
     if (built.revision != CodeModel::revision(tree))
@@ -72,6 +80,14 @@ private:
     Command command = tool.command(tree, names, keep_going);
     command.env.insert(env.begin(), env.end());
     return command;
+  }
+
+  /// False if the build files are damaged, or CMake cannot bring them up to date.
+  bool has_sound_build_files(StepContext& context) const {
+    const bool is_ninja = tool.generator == Generator::Ninja;
+    const Command update = command_for({is_ninja ? "build.ninja" : "cmake_check_build_system"});
+    context.quiet = true; // The log should end with the build's own error.
+    return context.run(update, {}).ok();
   }
 
   void ask(StepContext& context, Command command, bool must_succeed = true) {

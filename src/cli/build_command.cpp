@@ -73,8 +73,10 @@ void start_over(const Plan& plan, OutFolder& out) {
   const fs::path profile = plan.layout.default_profile();
   if (contains(plan.outputs(), profile.filename().string()) && fs::exists(profile) &&
       !out.is_ours(profile)) {
-    fs::copy_file(profile, profile.string() + ".old");
-    fs::remove(profile);
+    fs::path aside = profile;
+    while (fs::exists(aside))
+      aside += ".old";
+    fs::rename(profile, aside);
   }
 }
 

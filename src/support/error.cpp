@@ -1,9 +1,24 @@
 #include "pgo_build/support/error.hpp"
 
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 namespace pgo_build {
+namespace {
+
+bool is_full_disk(const std::exception& exception) {
+  // libstdc++ reports any copy that was cut short as EIO.
+  const auto* copy = dynamic_cast<const std::filesystem::filesystem_error*>(&exception);
+  std::error_code unknown;
+  if (copy != nullptr && copy->code().value() == EIO)
+    return std::filesystem::space(copy->path2().parent_path(), unknown).available < (1U << 20);
+  const auto* system = dynamic_cast<const std::system_error*>(&exception);
+  return system != nullptr &&
+         (system->code().value() == ENOSPC || system->code().value() == EDQUOT);
+}
+
+} // namespace
 
 std::string Error::render() const {
   std::string text = what();
@@ -29,12 +44,10 @@ Error system_failure(const std::string& what) {
 Error as_error(const std::exception& exception) {
   if (const auto* error = dynamic_cast<const Error*>(&exception))
     return *error;
-  const auto* system = dynamic_cast<const std::system_error*>(&exception);
-  const bool disk_full =
-      system != nullptr && (system->code().value() == ENOSPC || system->code().value() == EDQUOT);
   return failure(exception.what(),
-                 disk_full ? "the disk is full: free some space and run the same command again"
-                           : "");
+                 is_full_disk(exception)
+                     ? "the disk is full: free some space and run the same command again"
+                     : "");
 }
 
 } // namespace pgo_build
