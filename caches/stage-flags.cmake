@@ -83,9 +83,10 @@ function(pgo_build_links_with_lto target result)
   endif()
 endfunction()
 
-# Keeps CMake from reading the variable's text as a list or as the end of a generator expression.
+# Keeps CMake from reading the variable's text as a list or as part of a generator expression.
 function(pgo_build_escape variable)
   string(REPLACE ">" "$<ANGLE-R>" text "${${variable}}")
+  string(REPLACE "," "$<COMMA>" text "${text}")
   string(REPLACE ";" "\\$<SEMICOLON>" text "${text}")
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()

@@ -34,6 +34,8 @@ void require_cmake_path(const fs::path& folder, const std::string& role, Generat
       {'\n', "a line break"},  {'|', "a vertical bar"}, {'#', "a hash sign"},
       {':', "a colon"},        {'$', "a dollar sign"},  {'`', "a backquote"},
       {'\'', "a single quote"}};
+  // With each of these in a source or a build folder, CMake 3.25 fails to configure a one-file
+  // project, or writes build files that fail or that never come up to date.
   const std::string refused =
       fmt::format(";\"\\\n{}{}", generator == Generator::Ninja ? "|" : "#:", also_refused);
   const std::size_t at = folder.string().find_first_of(refused);
