@@ -18,10 +18,10 @@ public:
   [[nodiscard]] Commands preview() const override { return {}; }
 
   Outcome run(StepContext& context) override {
-    if (const auto error = first_stripped_link()) {
+    if (first_stripped_link()) {
       // The user may have corrected the project since it was configured.
       context.check({.args = {"cmake", tree}, .cwd = tree}, "correct the project");
-      if (first_stripped_link())
+      if (const auto error = first_stripped_link())
         throw Error(*error);
     }
     return {};
