@@ -215,7 +215,9 @@ __attribute__((destructor(101))) static void finish_collection(void) {
   if (current.root)
     __llvm_ctx_profile_release_context(&current);
   const char* problem = encode_on_a_thread();
-  if (problem || (problem = save_profile()))
+  if (!problem)
+    problem = save_profile();
+  if (problem)
     fprintf(stderr, "pgo-build: cannot write the contextual profile %s: %s\n", file_pattern,
             problem);
 }

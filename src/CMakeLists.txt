@@ -2,15 +2,16 @@
 function(pgo_build_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(pgo_build_${name} STATIC ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+  add_library(pgo_build_${name} STATIC ${sources})
   target_include_directories(pgo_build_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(pgo_build_${name} ${ARGN})
+  # The driver spends its time waiting for compilers; optimizing it further only slows this build.
+  target_compile_options(pgo_build_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   if(NOT CMAKE_UNITY_BUILD)
     target_precompile_headers(pgo_build_${name} PRIVATE <algorithm> <chrono> <filesystem> <fstream>
                               <functional> <map> <set> <fmt/format.h> <nlohmann/json.hpp>)
   endif()
 endfunction()
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
 
 pgo_build_layer(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
                 PRIVATE Boost::headers PkgConfig::libelf PkgConfig::xxhash)

@@ -40,6 +40,7 @@ public:
 private:
   [[nodiscard]] Interval speedup(const std::string& variant, const std::string& over) const {
     std::vector<LogRatio> estimates;
+    estimates.reserve(benchmarks.size());
     for (const auto& [name, timings] : benchmarks)
       estimates.push_back(estimate_speedup(timings.at(over), timings.at(variant)));
     return speedup_interval(estimates);

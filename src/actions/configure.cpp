@@ -110,10 +110,13 @@ public:
       check_target_layout(target, tree);
       sources.insert(sources.end(), target.sources.begin(), target.sources.end());
     });
-    Outcome outcome{.facts = {{"compiler", compiler}, {"arguments", invocation.to_args()}},
-                    .markers = {tree / "CMakeCache.txt", tree / ".cmake/api/v1/reply",
-                                tree / BuildTool{invocation.generator}.manifest()},
-                    .digest = compiler + settings};
+    Strings absent = optional_targets;
+    std::erase_if(absent, [&](const std::string& name) { return model.has(name); });
+    Outcome outcome{
+        .facts = {{"compiler", compiler}, {"arguments", invocation.to_args()}, {"absent", absent}},
+        .markers = {tree / "CMakeCache.txt", tree / ".cmake/api/v1/reply",
+                    tree / BuildTool{invocation.generator}.manifest()},
+        .digest = compiler + settings};
     if (profile) {
       adapt_profile(*profile, sources, invocation.source, tree, context);
       outcome.outputs.push_back(profile->to);

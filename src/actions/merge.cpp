@@ -56,22 +56,28 @@ public:
     fs::remove_all(output);
     fs::create_directories(output.parent_path());
     try {
+      require_kind();
       merge_profiles(inputs(), output, tools);
     } catch (const Error& error) {
       throw Error(error.code, title + ": " + error.what(), error.fix, error.evidence);
     }
     const ProfileSummary summary = summarize_profile(output, tools);
-    if (summary.kind != kind)
-      throw bad_input(fmt::format("{} has a profile of the kind \"{}\", but this build with {} "
-                                  "needs \"{}\"",
-                                  title, summary.kind, toolchain.name(), kind),
-                      "choose the --pgo mode and the --compiler that made the profile");
     if (summary.total_count == 0)
       throw bad_input(title + " has an empty profile", "train again", {paths.front()});
     return {.facts = profile_facts(summary, output, context), .outputs = {output}};
   }
 
 private:
+  /// The merge refuses to mix kinds, so the first path speaks for all.
+  void require_kind() const {
+    const std::string found = profile_kind(paths.front());
+    if (found != kind)
+      throw bad_input(
+          fmt::format("the profile is of the kind \"{}\", but this build with {} needs \"{}\"",
+                      found, toolchain.name(), kind),
+          "choose the --pgo mode and the --compiler that made the profile");
+  }
+
   [[nodiscard]] std::vector<WeightedInput> inputs() const {
     std::vector<WeightedInput> all;
     for (const fs::path& path : paths)

@@ -9,6 +9,7 @@ namespace pgo_build {
 
 LogRatio estimate_speedup(const std::vector<double>& baseline, const std::vector<double>& variant) {
   std::vector<double> logs;
+  logs.reserve(baseline.size());
   for (std::size_t round = 0; round < baseline.size(); ++round)
     logs.push_back(std::log(baseline[round] / variant.at(round)));
   std::ranges::sort(logs);

@@ -7,6 +7,7 @@
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/bolt.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace pgo_build {
@@ -118,6 +119,16 @@ void override_pipeline(Pipeline& pipeline, const BuildArguments& given) {
       override_options(pipeline.bolt_instrument_args, given.bolt_instrument_args);
 }
 
+void expand_source(CmakeSettings& settings, const fs::path& source) {
+  const auto expand = [&](std::string& text) {
+    text = replace_all(text, "${source}", source.string());
+  };
+  std::ranges::for_each(settings.cflags, expand);
+  std::ranges::for_each(settings.ldflags, expand);
+  for (auto& [key, value] : settings.defines)
+    expand(value);
+}
+
 /// Stored profiles say which modes they are for, unless a flag does.
 void infer_modes(Request& request, const BuildArguments& given) {
   Pipeline& pipeline = request.pipeline;
@@ -183,6 +194,9 @@ Request make_request(const BuildArguments& given) {
       *path = real_path(*path);
   if (request.pipeline.kind != ProjectKind::Llvm)
     refuse_llvm_flags(given);
+  expand_source(request.pipeline.cmake, request.source);
+  for (auto& [stage, settings] : request.pipeline.stages)
+    expand_source(settings, request.source);
   override_pipeline(request.pipeline, given);
   infer_modes(request, given);
 

@@ -30,12 +30,24 @@ void check_pipeline_version(const Field& field) {
         fmt::format("upgrade pgo-build, or write the file for version {}", pipeline_version));
 }
 
-/// Nothing is expanded outside workloads, so a placeholder there would be passed on as text.
-std::string read_literal(const Field& field) {
-  for (const char* placeholder : {"${source}", "${build}", "${work}", "${jobs}", "${target:"})
+/// A definition or a flag, in which only ${source} is expanded. Another would be passed on as text.
+std::string read_setting(const Field& field) {
+  for (const char* placeholder : {"${build}", "${work}", "${jobs}", "${target:"})
     if (contains(field.string(), placeholder))
       throw field.fault(cited(field.string()) + " holds a placeholder outside a workload",
-                        R"(write the value out; "source" and "caches" start at the file's folder)");
+                        "write the value out, or use ${source} in a definition or a flag");
+  return field.string();
+}
+
+std::string read_flag_setting(const Field& field) {
+  read_setting(field);
+  return field.nonempty_string();
+}
+
+std::string read_literal(const Field& field) {
+  if (contains(read_setting(field), "${source}"))
+    throw field.fault(cited(field.string()) + " holds a placeholder outside a workload",
+                      R"(write the value out; "source" and "caches" start at the file's folder)");
   return field.string();
 }
 
@@ -70,14 +82,14 @@ CmakeSettings read_cmake_settings(const Field& object, const Strings& more_keys,
   object.allow_keys(keys);
   CmakeSettings settings;
   if (const auto field = object.find("defines"))
-    settings.defines = field->definitions(read_literal);
+    settings.defines = field->definitions(read_setting);
   if (const auto field = object.find("caches"))
     for (const std::string& cache : field->strings(read_nonempty_literal))
       settings.caches.push_back(path_from_base(base, cache));
   if (const auto field = object.find("cflags"))
-    settings.cflags = field->strings(read_nonempty_literal);
+    settings.cflags = field->strings(read_flag_setting);
   if (const auto field = object.find("ldflags"))
-    settings.ldflags = field->strings(read_nonempty_literal);
+    settings.ldflags = field->strings(read_flag_setting);
   if (const auto field = object.find("targets"))
     settings.targets = read_targets(*field);
   return settings;

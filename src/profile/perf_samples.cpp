@@ -62,6 +62,7 @@ public:
     const auto found = mappings_.find(process);
     if (found == mappings_.end())
       return 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): the latest mapping of an address wins.
     for (auto mapping = found->second.rbegin(); mapping != found->second.rend(); ++mapping) {
       if (address - mapping->start >= mapping->size)
         continue;

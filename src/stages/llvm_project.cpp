@@ -29,7 +29,7 @@ void set_launcher(CmakeInvocation& invocation, const Strings& launcher) {
 std::string lto_of(const CmakeInvocation& invocation) {
   const std::string value = to_lower(invocation.value("LLVM_ENABLE_LTO").value_or(""));
   if (value == "thin")
-    return value;
+    return "thin";
   return cmake_truth(value) ? "full" : "";
 }
 
@@ -61,12 +61,17 @@ public:
     Strings names = stage.name == "stage1" ? stage1_targets() : pipeline_.targets;
     if (stage.name != "stage1")
       append_new(names, pipeline_.helpers);
+    append_new(names, settings_for(pipeline_, stage.settings).targets);
+    return names;
+  }
+
+  [[nodiscard]] Strings optional_targets(const StageSpec& stage) const override {
+    Strings names;
     // Each of LLVM's install-NAME targets installs what NAME builds.
     constexpr std::string_view start = "install-";
     for (const std::string& install : stage.installs ? *install_targets() : Strings())
       if (install.starts_with(start))
         append_new(names, {replace_all(install.substr(start.size()), "-stripped", "")});
-    append_new(names, settings_for(pipeline_, stage.settings).targets);
     return names;
   }
 

@@ -22,10 +22,19 @@ Strings required_targets(const Plan& plan, const StageSpec& spec) {
   return names;
 }
 
+Strings targets_to_build(const Plan& plan, const StageSpec& spec, const Facts& facts) {
+  const Strings absent = facts.of(spec.name + ".configure").value("absent", Strings());
+  Strings names = plan.project->targets(spec);
+  append_new(names, plan.project->optional_targets(spec));
+  std::erase_if(names, [&](const std::string& name) { return contains(absent, name); });
+  return names;
+}
+
 Configure configure_for(const Plan& plan, const Stage& stage, const Facts& facts) {
   StageSpec spec = stage.spec;
   Configure configure{.toolchain = spec.name == "stage1" ? plan.tools.host : plan.tools.compiler,
                       .targets = required_targets(plan, spec),
+                      .optional_targets = plan.project->optional_targets(spec),
                       .included_files = plan.project->included_files(),
                       .linked_objects = stage.linked_objects};
   if (!stage.profile_step.empty())
@@ -95,7 +104,7 @@ void add_stage(Plan& plan, const Stage& stage) {
                             return make_action(Build{
                                 .tool = plan.build_tool(),
                                 .tree = plan.layout.tree(spec.name),
-                                .targets = plan.project->targets(spec),
+                                .targets = targets_to_build(plan, spec, facts),
                                 .env = launcher_environment(plan, spec.name, facts),
                                 .for_install = spec.installs && !plan.project->install_targets()});
                           },

@@ -2,7 +2,6 @@
 
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
-#include "pgo_build/profile/profile.hpp"
 #include "pgo_build/stages/llvm_tree.hpp"
 #include "pgo_build/toolchain/perf.hpp"
 
@@ -152,11 +151,6 @@ private:
       throw bad_input("GCC cannot do --pgo " + to_string(pipeline_.pgo), fix);
     if (pipeline_.continuous && request_.trains_pgo())
       throw bad_input("GCC has no \"continuous\" mode", fix);
-    if (fs::is_regular_file(request_.use_profile) && profile_kind(request_.use_profile) != "gcc")
-      throw bad_input(fmt::format("GCC cannot read --use-profile {}, which is of the kind \"{}\"",
-                                  request_.use_profile.string(),
-                                  profile_kind(request_.use_profile)),
-                      fix);
   }
 
   void find_sampling_tools() {

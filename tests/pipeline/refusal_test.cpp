@@ -74,7 +74,8 @@ TEST(Refusal, OfTopLevelKeys) {
       {R"("cmake": {"defines": {"-DA": 1}})", "without -D"},
       {R"("cmake": {"defines": {"A:BOL": 1}})", R"(did you mean "BOOL"?)"},
       {R"("cmake": {"defines": {"A": 1, "A:BOOL": 1}})", "duplicate definition"},
-      {R"("cmake": {"cflags": ["-I${source}"]})", "a placeholder outside a workload"},
+      {R"("cmake": {"cflags": ["-I${build}"]})", "a placeholder outside a workload"},
+      {R"("cmake": {"caches": ["${source}/a"]})", "a placeholder outside a workload"},
       {R"("benchmark": [{"profile": ["p"]}])", R"("profile" has no meaning in "benchmark")"},
       {R"("check": [{"ctest": [], "only": "pgo"}])", R"("only" has no meaning in "check")"},
       {R"("check": [{"ctest": [], "weight": 2}])", R"("weight" has no meaning in "check")"}};

@@ -60,6 +60,7 @@ TEST_F(Instrumentation, WeightsCallTargetsThatOnlyALaterInputHas) {
 
 TEST_F(Instrumentation, GivesTheSameBytesInAnyOrder) {
   std::vector<WeightedInput> inputs;
+  inputs.reserve(4);
   for (int hash = 0; hash < 4; ++hash) // These hashes collide in the tool's table.
     inputs.push_back(
         {1, scratch.write(std::to_string(hash), caller_text(fmt::format("f{}", hash), 5) +
@@ -129,6 +130,7 @@ TEST_F(Instrumentation, SaysHowToConvertAProfileThatIsTooNew) {
 TEST_F(Instrumentation, MergesTenThousandFilesInAFewProcesses) {
   const fs::path file = scratch.write("one", caller_text("f", 1));
   std::vector<WeightedInput> inputs;
+  inputs.reserve(10'000);
   for (std::uint64_t index = 0; index < 10'000; ++index)
     inputs.push_back({1 + (index % 2), file});
   merge(inputs);

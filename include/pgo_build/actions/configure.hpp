@@ -8,11 +8,12 @@
 
 namespace pgo_build {
 
-/// Facts: "compiler", its fingerprint; "arguments".
+/// Facts: "compiler", its fingerprint; "arguments"; "absent", of the optional targets.
 struct Configure {
   CmakeInvocation invocation;
   Toolchain toolchain;
-  Strings targets;      ///< Each must exist.
+  Strings targets; ///< Each must exist.
+  Strings optional_targets;
   Paths included_files; ///< Read by the configure, and named by its arguments.
   Paths linked_objects; ///< Named by link flags, where no build tool tracks them.
   std::optional<ProfileCopy> profile;

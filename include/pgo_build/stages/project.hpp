@@ -27,6 +27,8 @@ public:
   /// The files that an invocation names and CMake reads.
   [[nodiscard]] virtual Paths included_files() const { return {}; }
   [[nodiscard]] virtual Strings targets(const StageSpec& stage) const = 0;
+  /// Built too, if the project has them.
+  [[nodiscard]] virtual Strings optional_targets(const StageSpec& /*stage*/) const { return {}; }
   /// Unset: the project's install rules.
   [[nodiscard]] virtual std::optional<Strings> install_targets() const = 0;
   /// The LTO that the last stage is known to do: "thin", "full" or empty.
