@@ -7,15 +7,16 @@
 namespace pgo_build {
 namespace {
 
-/// The llvm-profdata of the compiler that a build would use, so that it can read the result.
-fs::path choose_profdata(const std::string& compiler) {
+/// The llvm-profdata of the chosen compiler; else the installed ones that we support, newest first.
+/// Never empty, since some kinds of profile need none.
+Paths profdata_candidates(const std::string& compiler) {
+  constexpr unsigned oldest_supported = 19;
   if (!compiler.empty())
-    return probe_toolchain(compiler).profdata;
-  if (const std::string cc = environment("CC"); !cc.empty())
-    if (fs::path own = probe_toolchain(cc).profdata; !own.empty())
-      return own;
-  const Paths installed = installed_llvm_tools("llvm-profdata");
-  return installed.empty() ? fs::path() : installed.front();
+    return {probe_toolchain(compiler).profdata};
+  Paths tools = installed_llvm_tools("llvm-profdata");
+  while (tools.size() > 1 && major_of(tool_version(tools.back())) < oldest_supported)
+    tools.pop_back();
+  return tools.empty() ? Paths{fs::path()} : tools;
 }
 
 } // namespace
@@ -31,15 +32,24 @@ int run_command(const MergeArguments& given) {
         "profile merge needs inputs and an output",
         "write pgo-build profile merge [--weighted-input=WEIGHT,FILE]... [FILE|DIR]... -o OUT");
   Runner runner;
-  merge_profiles(inputs, given.output, {runner, choose_profdata(given.compiler)}, given.text);
-  return 0;
+  // No compiler reads a newer format than its own, so the oldest tool that reads the inputs writes.
+  for (Paths tools = profdata_candidates(given.compiler);; tools.pop_back()) {
+    try {
+      merge_profiles(inputs, given.output, {runner, tools.back()}, given.text);
+      return 0;
+    } catch (const Error&) {
+      if (tools.size() == 1)
+        throw;
+    }
+  }
 }
 
 int run_command(const ShowArguments& given) {
   if (given.file.empty())
     throw bad_input("profile show needs a file", "write pgo-build profile show FILE [--json]");
   Runner runner;
-  std::cout << show_profile(given.file, {runner, choose_profdata(given.compiler)}, given.json);
+  std::cout << show_profile(given.file, {runner, profdata_candidates(given.compiler).front()},
+                            given.json);
   return 0;
 }
 

@@ -175,5 +175,13 @@ TEST(StoredProfiles, AreWeightedMergedShownAndRefusedWhenTooNew) {
   EXPECT_FALSE(fs::exists(older.out / "optimized/app"));
 }
 
+TEST(StoredProfile, MergedByHandIsStillReadByTheCompilerThatMadeIt) {
+  const Project project(19);
+  project.succeed({"--no-optimized-build"});
+  const fs::path sum = project.scratch / "sum";
+  ASSERT_EQ(profile_command({"merge", project.out / "pgo_profile.prof", "-o", sum}).exit_code, 0);
+  EXPECT_EQ(project.succeed({"--use-profile", sum}).report["profile_applied"], 1.0);
+}
+
 } // namespace
 } // namespace pgo_build::test
