@@ -228,8 +228,12 @@ private:
       invocation.add_flag("LLVM_ENABLE_LTO", "OFF");
     invocation.add_cflags(stage.flags.compile);
     invocation.add_ldflags(stage.flags.link);
-    if (!lto_of(invocation).empty())
+    if (!lto_of(invocation).empty()) {
+      // CMake's first probes get these flags before LLVM has chosen its linker, and GNU ld refuses
+      // LTO's options.
       invocation.add_ldflags(stage.flags.lto_link);
+      invocation.add_ldflags({"-fuse-ld=" + invocation.value("LLVM_USE_LINKER").value_or("lld")});
+    }
     // LLVM passes this path to the linker unquoted, and its default holds the out folder's.
     if (lto_of(invocation) == "thin")
       invocation.add_default("LLVM_THINLTO_CACHE_PATH", "lto.cache");
