@@ -103,6 +103,20 @@ void CodeModel::for_each_needed(const Strings& names,
   }
 }
 
+void CodeModel::add_install_rule(const Json& rule, InstallRules& rules) const {
+  const bool optional = rule.value("isOptional", false);
+  if (rule.contains("scriptFile"))
+    rules.optional_files.push_back(resolved(source_, rule["scriptFile"]));
+  if (rule.at("type") == "target") {
+    if (!optional && names_by_id_.contains(rule.at("targetId")))
+      append_new(rules.targets, {names_by_id_.at(rule["targetId"])});
+  } else if (rule["type"] != "export") {
+    for (const Json& path : list_at(rule, "paths"))
+      (optional ? rules.optional_files : rules.files)
+          .push_back(resolved(source_, path.is_string() ? path : path.at("from")));
+  }
+}
+
 InstallRules CodeModel::install_rules() const {
   InstallRules rules;
   std::vector<std::string> scripts; // By directory; empty where `cmake --install` does not go.
@@ -117,21 +131,9 @@ InstallRules CodeModel::install_rules() const {
       continue;
     rules.scripts.push_back(script);
     const Json json = read_reply(build_, directory.json_file);
-    for (const Json& rule : list_at(json, "installers")) {
-      const bool optional = rule.value("isOptional", false);
-      if (rule.value("isExcludeFromAll", false))
-        continue;
-      if (rule.contains("scriptFile"))
-        rules.optional_files.push_back(resolved(source_, rule["scriptFile"]));
-      if (rule.at("type") == "target") {
-        if (!optional && names_by_id_.contains(rule.at("targetId")))
-          append_new(rules.targets, {names_by_id_.at(rule["targetId"])});
-      } else if (rule["type"] != "export") {
-        for (const Json& path : list_at(rule, "paths"))
-          (optional ? rules.optional_files : rules.files)
-              .push_back(resolved(source_, path.is_string() ? path : path.at("from")));
-      }
-    }
+    for (const Json& rule : list_at(json, "installers"))
+      if (!rule.value("isExcludeFromAll", false))
+        add_install_rule(rule, rules);
   }
   return rules;
 }

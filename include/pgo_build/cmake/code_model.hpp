@@ -50,6 +50,8 @@ private:
     std::optional<std::size_t> parent;
   };
 
+  void add_install_rule(const Json& rule, InstallRules& rules) const;
+
   fs::path build_;
   fs::path source_;
   std::map<std::string, std::string> target_files_;
