@@ -53,6 +53,8 @@ void note_flag(const Flag& flag, Compile& compile) {
     compile.object = flag.value;
   else if (flag.name == "-MF")
     compile.depfile = flag.value;
+  else if (flag.name == "-include-pch")
+    compile.precompiled_header = flag.value;
   else if (flag.name == "-fno-lto")
     compile.lto.clear();
   else if (flag.role == FlagRole::Lto)
@@ -77,12 +79,10 @@ std::string language_of(const Compile& compile) {
   return contains(Strings{".cpp", ".cc", ".cxx", ".c++", ".C"}, extension) ? "c++" : "";
 }
 
-bool involves_precompiled_header(const Flag& flag) {
-  // The driver turns `-include x.h` into x.h.pch or x.h.gch by itself, if there is one.
-  if (flag.name == "-include")
-    return ::access((flag.value + ".pch").c_str(), F_OK) == 0 ||
-           ::access((flag.value + ".gch").c_str(), F_OK) == 0;
-  return flag.name == "-include-pch" || flag.value == "-include-pch" || flag.value == "-emit-pch";
+/// The driver turns `-include x.h` into x.h.pch or x.h.gch by itself, if there is one.
+bool implies_precompiled_header(const Flag& flag) {
+  return flag.words.front() == "-include" && (::access((flag.value + ".pch").c_str(), F_OK) == 0 ||
+                                              ::access((flag.value + ".gch").c_str(), F_OK) == 0);
 }
 
 /// One source, one object, and a depfile asked for as CMake does or not at all.
@@ -93,7 +93,7 @@ bool has_usual_shape(const Compile& compile) {
   return std::ranges::count(compile.flags, FlagRole::Source, &Flag::role) == 1 && count("-c") > 0 &&
          count("-o") == 1 && compile.object != "-" && compile.depfile != "-" && count("-MD") <= 1 &&
          count("-MF") == count("-MD") && count("-MT") == count("-MD") &&
-         !compile.source.starts_with('@');
+         count("-include-pch") <= 1 && !compile.source.starts_with('@');
 }
 
 std::string flag_obstacle(const Flag& flag) {
@@ -133,16 +133,23 @@ Compile read_compile(const Strings& command) {
     rest = rest.subspan(flag.words.size());
     note_flag(flag, compile);
   }
+  compile.precompiles = language_of(compile) == "c++-header";
   if (!compile.profile.empty())
     compile.profile_use = kind_of_profile_file(compile.profile);
   return compile;
 }
 
 std::string obstacle_to_halves(const Compile& compile) {
-  if (std::ranges::any_of(compile.flags, involves_precompiled_header))
+  if (compile.precompiles || compile.last("-emit-pch") != nullptr)
     return "precompiled-header";
   if (const std::string language = language_of(compile); language != "c++")
     return language == "c" ? "c-source" : "other-language";
+  return obstacle_in_flags(compile);
+}
+
+std::string obstacle_in_flags(const Compile& compile) {
+  if (std::ranges::any_of(compile.flags, implies_precompiled_header))
+    return "precompiled-header";
   const auto unknown = std::ranges::find(compile.flags, FlagRole::Unknown, &Flag::role);
   if (unknown != compile.flags.end())
     return flag_obstacle(*unknown);

@@ -23,6 +23,7 @@ constexpr std::string_view shared_switches =
     "access-control permissive ms-extensions declspec gnu-keywords asm dollars-in-identifiers "
     "signed-char unsigned-char short-enums short-wchar freestanding "
     "relaxed-template-template-args assume-sane-operator-new experimental-library "
+    "pch-instantiate-templates pch-validate-input-files-content "
     "standalone-debug limit-debug-info eliminate-unused-debug-types "
     "color-diagnostics caret-diagnostics show-column spell-checking ansi-escape-codes "
     "diagnostics-color diagnostics-show-option diagnostics-show-template-tree "
@@ -74,7 +75,7 @@ constexpr ValueFlag value_flags[] = {{"-I", FlagRole::SearchPath},
                                      {"-iquote", FlagRole::SearchPath},
                                      {"-idirafter", FlagRole::SearchPath},
                                      {"-include", FlagRole::SearchPath, false},
-                                     {"-include-pch", FlagRole::Unknown, false},
+                                     {"-include-pch", FlagRole::SearchPath, false},
                                      {"-imacros", FlagRole::Unknown},
                                      {"-D", FlagRole::Shared},
                                      {"-U", FlagRole::Shared},
@@ -141,12 +142,26 @@ Flag llvm_option(std::span<const std::string> words) {
           "-mllvm", words.back()};
 }
 
+/// What CMake passes through -Xclang for a precompiled header, and what LLVM adds for ccache.
+std::optional<Flag> precompiled_header_flag(std::span<const std::string> words) {
+  const std::string& name = words[1];
+  if (is_listed(name, "-include -include-pch") && words.size() >= 4 && words[2] == "-Xclang")
+    return Flag{FlagRole::SearchPath, Strings(words.begin(), words.begin() + 4), name, words[3]};
+  if (is_listed(name, "-emit-pch -fno-pch-timestamp"))
+    return Flag{
+        name == "-emit-pch" ? FlagRole::Output : FlagRole::Shared, {words[0], name}, name, ""};
+  return std::nullopt;
+}
+
 } // namespace
 
 Flag read_flag(std::span<const std::string> words) {
   const std::string& word = words.front();
   if (words.size() >= 4 && word == "-Xclang" && words[1] == "-mllvm" && words[2] == "-Xclang")
     return llvm_option(words.first(4));
+  if (words.size() >= 2 && word == "-Xclang")
+    if (std::optional<Flag> flag = precompiled_header_flag(words))
+      return std::move(*flag);
   if (words.size() >= 2 && word == "-mllvm")
     return llvm_option(words.first(2));
   for (const auto& [name, role, may_join] : value_flags) {

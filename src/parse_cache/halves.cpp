@@ -4,31 +4,14 @@
 #include "pgo_build/parse_cache/depfile.hpp"
 #include "pgo_build/parse_cache/entry.hpp"
 #include "pgo_build/parse_cache/key.hpp"
+#include "pgo_build/parse_cache/precompiled.hpp"
 #include "pgo_build/parse_cache/store.hpp"
+#include "pgo_build/parse_cache/varying_macros.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 
 namespace pgo_build {
 namespace {
-
-/// Macros that differ between stages or between moments.
-constexpr std::string_view varying_macros =
-    "__DATE__ __TIME__ __TIMESTAMP__ __LLVM_INSTR_PROFILE_GENERATE __LLVM_INSTR_PROFILE_USE";
-
-std::string poison_header() {
-  return "#pragma clang diagnostic push\n"
-         "#pragma clang diagnostic ignored \"-Weverything\"\n"
-         "#pragma GCC poison " +
-         std::string(varying_macros) + "\n#pragma clang diagnostic pop\n";
-}
-
-/// Poison does not reach a macro that was defined before it, as those of -D are.
-bool flags_mention_varying_macro(const Strings& args) {
-  const std::string text = join(args, " ");
-  return std::ranges::any_of(split(varying_macros, ' '),
-                             [&](const std::string& macro) { return contains(text, macro); });
-}
 
 Strings forced_includes(const Compile& compile) {
   Strings files;
@@ -52,7 +35,7 @@ ParseEntry parse_source(const Compile& compile, const ParsePlan& plan, const Par
   const auto started = std::chrono::system_clock::now();
   const ChildResult child = run_child(command, &bitcode);
   const auto verbose = separate_verbose(child.errors);
-  const bool poisoned = child.wait_status != 0 && contains(child.errors, "a poisoned identifier");
+  const bool poisoned = child.wait_status != 0 && reports_poison(child.errors);
   if (!verbose || (child.wait_status != 0 && !poisoned))
     return {.obstacle = "parse-failed"};
 
@@ -126,7 +109,11 @@ HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settin
     return {.obstacle = std::move(obstacle)};
   if (!is_fingerprinted(compile, settings))
     return {.obstacle = "other-compiler"};
-  const ParsePlan plan = plan_parse(compile, settings);
+  const bool loads_header = !compile.precompiled_header.empty();
+  const std::string origin = loads_header ? origin_of(compile.precompiled_header) : "";
+  if (loads_header && origin.empty())
+    return {.obstacle = "precompiled-header"};
+  const ParsePlan plan = plan_parse(compile, settings, origin);
   if (flags_mention_varying_macro(plan.args))
     return {.obstacle = "varying-macro"};
 

@@ -26,7 +26,7 @@ std::string own_prefix_map(const std::string& build) { return "-ffile-prefix-map
 /// True if the build folder's name cannot reach the bitcode.
 bool maps_build_folder_away(const Compile& compile, const std::string& build) {
   // The bitcode keeps the source's own path unmapped.
-  if (build.empty() || compile.source.starts_with(build))
+  if (build.empty() || (compile.source.starts_with(build) && !compile.precompiles))
     return false;
   bool mapped = false;
   for (const Flag& flag : compile.flags) {
@@ -90,6 +90,8 @@ void hash_path(std::string_view label, const std::string& path, const std::strin
 void hash_flag(const Flag& flag, const std::string& build, Hasher& hasher) {
   if (flag.role == FlagRole::SearchPath) {
     hash_path(flag.name, flag.value, build, hasher);
+  } else if (flag.role == FlagRole::Source && lies_in(flag.name, build)) {
+    hash_path("source", flag.name, build, hasher);
   } else if (!build.empty() && flag.name == own_prefix_map(build)) {
     hasher.add_field("build folder", "mapped");
   } else {
@@ -108,7 +110,8 @@ bool is_fingerprinted(const Compile& compile, const ParseCacheSettings& settings
          fs::equivalent(fs::canonical(program).parent_path(), settings.compiler_folder, ignored);
 }
 
-ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings) {
+ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings,
+                     const std::string& header_origin) {
   ParsePlan plan;
   if (maps_build_folder_away(compile, settings.build_folder))
     plan.build_folder = settings.build_folder;
@@ -125,8 +128,20 @@ ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings)
   if (!lto.empty())
     plan.args.push_back("-flto=" + lto);
   hasher.add_field("lto", lto);
+  if (!header_origin.empty())
+    hasher.add_field("precompiled header", header_origin);
   plan.key = hasher.digest();
   return plan;
+}
+
+std::string digest_with_files(const ParsePlan& plan, const ParseInputs& inputs) {
+  Hasher hasher;
+  hasher.add_field("key", plan.key);
+  for (std::size_t i = 0; i < inputs.files.size(); ++i) {
+    hash_path("file", inputs.files[i], plan.build_folder, hasher);
+    hasher.add_field("contents", inputs.hashes[i]);
+  }
+  return hasher.digest();
 }
 
 } // namespace pgo_build

@@ -3,6 +3,7 @@
 #include "pgo_build/parse_cache/child.hpp"
 #include "pgo_build/parse_cache/halves.hpp"
 #include "pgo_build/parse_cache/notes.hpp"
+#include "pgo_build/parse_cache/precompiled.hpp"
 #include "pgo_build/parse_cache/user_launcher.hpp"
 #include "pgo_build/support/command.hpp"
 #include "pgo_build/support/error.hpp"
@@ -42,6 +43,8 @@ public:
   [[nodiscard]] int run() const {
     if (settings_.cache_folder.empty())
       return run_directly(compile_.command(), "disabled");
+    if (compile_.precompiles)
+      return precompile(compile_.command());
     const HalvesResult result = compile_in_halves(compile_, settings_);
     if (!result.obstacle.empty())
       return run_directly(compile_.command(), result.obstacle);
@@ -60,6 +63,8 @@ public:
     const std::string self = fs::read_symlink("/proc/self/exe");
     if (kind != LauncherKind::Ccache || contains(self, " "))
       return run_directly(command, "launcher");
+    if (compile_.precompiles)
+      return precompile(command);
     const std::string obstacle = obstacle_to_halves(compile_);
     return obstacle.empty() ? run_around_ccache(command, self) : run_directly(command, obstacle);
   }
@@ -70,6 +75,15 @@ private:
     if (!takes_notes_)
       become(command);
     return finish(run_child(command));
+  }
+
+  [[nodiscard]] int precompile(const Strings& command) const {
+    count_compile(settings_, "direct precompiled-header");
+    const auto started = std::chrono::system_clock::now();
+    const ChildResult child = run_child(command);
+    if (child.wait_status == 0)
+      record_origin(compile_, settings_, started);
+    return finish(child);
   }
 
   /// ccache sees the usual command and stores the object. Its misses come back to this program.

@@ -17,6 +17,8 @@ struct Compile {
   std::string lto;     ///< "thin", "full" or empty.
   std::string profile; ///< The file that -fprofile-use or -fprofile-instr-use means.
   ProfileUse profile_use = ProfileUse::None;
+  std::string precompiled_header; ///< The one that -include-pch loads.
+  bool precompiles = false;       ///< The object is a precompiled header.
 
   /// The last flag whose name starts with `prefix`; null if there is none.
   [[nodiscard]] const Flag* last(std::string_view prefix) const;
@@ -31,6 +33,9 @@ Compile read_compile(const Strings& command);
 
 /// Why the compile cannot be done in two halves, as one word; empty if it can.
 std::string obstacle_to_halves(const Compile& compile);
+
+/// The part of that answer which holds for any language.
+std::string obstacle_in_flags(const Compile& compile);
 
 /// The words of a response file, by clang's rules. Unlike a shell's, a backslash always escapes.
 Strings split_response_file(std::string_view text);

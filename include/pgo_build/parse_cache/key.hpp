@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo_build/parse_cache/compile.hpp"
+#include "pgo_build/parse_cache/inputs.hpp"
 #include "pgo_build/parse_cache/settings.hpp"
 
 namespace pgo_build {
@@ -15,6 +16,11 @@ struct ParsePlan {
 /// True if the settings' fingerprint is this compiler's.
 bool is_fingerprinted(const Compile& compile, const ParseCacheSettings& settings);
 
-ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings);
+/// `header_origin` is that of the precompiled header, if the compile loads one.
+ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings,
+                     const std::string& header_origin = {});
+
+/// Covers the files too, and is the same in every build folder that the key is the same in.
+std::string digest_with_files(const ParsePlan& plan, const ParseInputs& inputs);
 
 } // namespace pgo_build
