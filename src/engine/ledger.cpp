@@ -125,11 +125,13 @@ void Ledger::begin(std::size_t step) {
 }
 
 void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome& outcome,
-                    Strings warnings) {
+                    Strings warnings, const Cost& cost) {
   Record record{.finished = true,
                 .inputs = inputs.description(),
                 .facts = outcome.facts,
-                .warnings = std::move(warnings)};
+                .warnings = std::move(warnings),
+                .spent = records_[step].unfinished};
+  record.spent.add(outcome.idle ? records_[step].spent : cost);
   Hasher digest;
   digest.add_field("digest", outcome.digest);
   for (const fs::path& output : outcome.outputs)
@@ -143,6 +145,15 @@ void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome& outco
   record.digest = digest.digest();
   store_.save(graph_.steps()[step].id, record);
   records_[step] = std::move(record);
+}
+
+void Ledger::give_up(std::size_t step, const Cost& cost) {
+  records_[step].unfinished.add(cost);
+  try {
+    store_.save(graph_.steps()[step].id, records_[step]);
+  } catch (const std::exception&) {
+    return;
+  }
 }
 
 void Ledger::release(std::size_t step, const Paths& sources) {

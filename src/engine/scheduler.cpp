@@ -52,6 +52,8 @@ public:
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       if (nodes_[i].state != State::Settled)
         nodes_[i].result.reason = why_not_reached(i);
+      const Record& record = ledger_.record(i);
+      nodes_[i].result.spent = record.finished ? record.spent : record.unfinished;
       run_.steps.push_back(nodes_[i].result);
     }
     attempt([&] { ledger_.hashes().save(); });
@@ -170,6 +172,10 @@ private:
     Node& node = nodes_[i];
     StepResult& result = node.result;
     std::optional<StepContext> context;
+    const auto cost = [&] {
+      return Cost{clock_.elapsed().count() - result.start_seconds,
+                  context ? context->usage() : Usage()};
+    };
     try {
       context.emplace(result.id, result.log, out_.mark(result.id), observer_, ledger_.hashes());
       if (node.stale.empty())
@@ -178,7 +184,7 @@ private:
       const Outcome outcome = node.action->run(*context);
       throw_if_interrupted();
       node.inputs->refresh();
-      ledger_.finish(i, *node.inputs, outcome, context->warnings());
+      ledger_.finish(i, *node.inputs, outcome, context->warnings(), cost());
       result.status = outcome.idle ? StepStatus::Cached : StepStatus::Ran;
       if (outcome.idle)
         result.reason = "up to date";
@@ -187,13 +193,13 @@ private:
     } catch (const std::exception& exception) {
       if (context)
         context->end_leftovers(Seconds(0));
+      ledger_.give_up(i, cost());
       fail(i, exception);
     }
-    if (context) {
-      result.usage = context->usage();
+    if (context)
       result.warnings = context->warnings();
-    }
-    result.wall_seconds = clock_.elapsed().count() - result.start_seconds;
+    result.usage = cost().usage;
+    result.wall_seconds = cost().wall_seconds;
   }
 
   void fail(std::size_t i, const std::exception& exception) {

@@ -130,6 +130,8 @@ private:
     const std::string time = show_duration(result.wall_seconds);
     if (result.status == StepStatus::Ran)
       return step_line(Ink::Green, "done", result.id, " in " + time);
+    if (result.status == StepStatus::Failed && !result.error)
+      return step_line(Ink::Yellow, "stopped", result.id, " after " + time);
     if (result.status == StepStatus::Failed)
       return step_line(Ink::Red, "failed", result.id, " after " + time);
     return step_line(Ink::Faint, show_status(result.status), result.id, because(result.reason));

@@ -77,6 +77,10 @@ ReportJson json_steps(const std::vector<StepResult>& steps) {
                      {"wall_seconds", step.wall_seconds},
                      {"cpu_seconds", step.usage.cpu_seconds},
                      {"max_rss_bytes", step.usage.max_rss_bytes},
+                     {"spent",
+                      {{"wall_seconds", step.spent.wall_seconds},
+                       {"cpu_seconds", step.spent.usage.cpu_seconds},
+                       {"max_rss_bytes", step.spent.usage.max_rss_bytes}}},
                      {"log", step.log.string()},
                      {"warnings", step.warnings},
                      {"error", or_null(step.error ? step.error->render() : "")}});

@@ -11,6 +11,8 @@
 namespace pgo_build::test {
 
 struct FakeStep {
+  static constexpr double cpu_seconds = 3;
+
   std::string id;
   Strings needs;
   Strings after;
@@ -62,7 +64,8 @@ private:
       inputs.value("the comment", step_.comment);
     }
 
-    Outcome run(StepContext& /*context*/) override {
+    Outcome run(StepContext& context) override {
+      context.account({.usage = {.cpu_seconds = FakeStep::cpu_seconds}});
       owner_.enter(step_);
       std::this_thread::sleep_for(std::chrono::microseconds(300));
       owner_.leave(step_);

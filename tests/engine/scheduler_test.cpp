@@ -135,6 +135,22 @@ TEST(Scheduler, GoesOnWithoutAnOptionalStepAndThoseThatNeedIt) {
   EXPECT_EQ(fake.started, (Strings{"a", "b"}));
 }
 
+TEST(Scheduler, WhatAResultCostCoversItsFailedAttemptsAndOutlivesTheRun) {
+  FakeSteps fake;
+  fake.steps = {{.id = "a", .fails = true}};
+  const StepResult failed = fake.run().steps[0];
+  EXPECT_EQ(failed.spent.usage.cpu_seconds, FakeStep::cpu_seconds);
+  fake.steps[0].fails = false;
+  const StepResult finished = fake.run().steps[0];
+  EXPECT_EQ(finished.spent.usage.cpu_seconds, 2 * FakeStep::cpu_seconds);
+  EXPECT_GT(finished.spent.wall_seconds, failed.spent.wall_seconds);
+  const StepResult cached = fake.run().steps[0];
+  EXPECT_EQ(cached.usage.cpu_seconds, 0);
+  EXPECT_EQ(cached.spent.usage.cpu_seconds, 2 * FakeStep::cpu_seconds);
+  fake.steps[0].input = "new";
+  EXPECT_EQ(fake.run().steps[0].spent.usage.cpu_seconds, FakeStep::cpu_seconds);
+}
+
 TEST(Scheduler, ObeysUntilAndRerunAndMendsAModifiedOutput) {
   FakeSteps fake;
   fake.steps = {{.id = "a"}, {.id = "b"}, {.id = "c", .needs = {"a"}}};

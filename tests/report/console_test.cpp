@@ -40,6 +40,18 @@ TEST(ConsoleLog, SaysWhyAStepRunsInPlainLines) {
             "start   a.build: a.c changed\ndone    a.build in 12s\nwarning: it is slow\n");
 }
 
+TEST(ConsoleLog, AnInterruptedStepHasNotFailed) {
+  const auto story = [](Console& console) {
+    StepResult result = ran_step("a.build", {}, 0, 12);
+    result.status = StepStatus::Failed;
+    console.step_finished(result);
+    result.error = failure("it broke", "mend it");
+    console.step_finished(result);
+  };
+  EXPECT_EQ(logged(Verbosity::Normal, story),
+            "stopped a.build after 12s\nfailed  a.build after 12s\n");
+}
+
 TEST(ConsoleLog, QuietLeavesWarningsAndErrors) {
   const auto story = [](Console& console) {
     one_build(console);

@@ -46,6 +46,7 @@ TEST(ReportJson, DescribesAFailedStep) {
     "id": "train.a", "status": "failed", "reason": "it has not run before", "critical": true,
     "after": ["instrumented.build"], "start_seconds": 1, "wall_seconds": 2, "cpu_seconds": 4,
     "max_rss_bytes": 209715200, "log": "/out/logs/train.a.log", "warnings": [],
+    "spent": {"wall_seconds": 6, "cpu_seconds": 10, "max_rss_bytes": 7},
     "error": "it crashed\n  fix: mend it"})"));
 }
 

@@ -8,6 +8,17 @@ namespace pgo_build {
 
 enum class StepStatus : std::uint8_t { Ran, Cached, Failed, Skipped };
 
+/// What a step used over one run or several.
+struct Cost {
+  double wall_seconds = 0;
+  Usage usage;
+
+  void add(const Cost& other) {
+    wall_seconds += other.wall_seconds;
+    usage.add(other.usage);
+  }
+};
+
 struct StepResult {
   std::string id;
   Strings after; ///< The steps that it had to wait for.
@@ -16,6 +27,7 @@ struct StepResult {
   double start_seconds = 0; ///< Since the run began.
   double wall_seconds = 0;
   Usage usage;
+  Cost spent; ///< On its present result, or towards the next one, in this run and earlier ones.
   fs::path log;
   Strings warnings;           ///< A cached step repeats those of the run that it stands for.
   std::optional<Error> error; ///< Set if it failed.

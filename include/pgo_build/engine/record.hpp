@@ -1,6 +1,7 @@
 // What is saved of a step's last run.
 #pragma once
 
+#include "pgo_build/engine/events.hpp"
 #include "pgo_build/engine/inputs.hpp"
 #include "pgo_build/support/json.hpp"
 
@@ -15,6 +16,8 @@ struct Record {
   Strings warnings;
   bool released = false; ///< Its files were deleted to save disk.
   Description sources;   ///< If released: hashes of the files that only the build tool tracked.
+  Cost spent;            ///< On the last result.
+  Cost unfinished;       ///< By runs that failed or were interrupted since.
 };
 
 class RecordStore {
