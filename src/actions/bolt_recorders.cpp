@@ -30,10 +30,14 @@ public:
   /// The folders are compiled into the files, so workloads take turns.
   [[nodiscard]] Demand demand() const override { return Demand::WholeMachine; }
 
-  void begin() override {
+  void forget() override {
     make_empty(raw);
     for (const auto& [target, folder] : folders_)
       fs::create_directories(folder.path());
+  }
+
+  void begin() override {
+    forget();
     if (continuous)
       renamer_ = std::jthread([this](const std::stop_token& stop) {
         for (; !stop.stop_requested(); std::this_thread::sleep_for(Seconds(0.0005)))

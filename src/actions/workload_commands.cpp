@@ -26,6 +26,16 @@ Strings words_read_by(const std::string& line, const Placeholders& values) {
   return words;
 }
 
+/// Puts `link` in the place of the compilers' install prefix, and returns that prefix.
+fs::path name_compilers_through(const fs::path& link, CmakeInvocation& invocation) {
+  fs::path compiler;
+  for (const char* name : {"CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"}) {
+    compiler = invocation.value(name).value_or("");
+    invocation.add_flag(name, link / "bin" / compiler.filename());
+  }
+  return compiler.parent_path().parent_path();
+}
+
 } // namespace
 
 std::string BoundWorkload::title() const { return fmt::format("{} \"{}\"", role, workload.name); }
@@ -85,9 +95,16 @@ std::vector<WorkloadCommand> BoundWorkload::build_commands(const BuildWork& buil
     CmakeInvocation invocation = variant->compiles_with;
     invocation.source = path(build.source);
     invocation.build = build_tree;
+    const bool detour = !variant->probe_prefix.empty();
+    const fs::path link = scratch / "toolchain";
+    const fs::path trained = detour ? name_compilers_through(link, invocation) : fs::path();
     for (const auto& [key, value] : build.defines)
       invocation.add_flag(key, expand(value, placeholders()));
+    if (detour)
+      add({.args = {"ln", "-sfn", variant->probe_prefix, link}, .cwd = scratch}, false);
     add(invocation.to_command(), false);
+    if (detour)
+      add({.args = {"ln", "-sfn", trained, link}, .cwd = scratch}, false);
     add(tool.command(build_tree, build.targets), true);
   }
   if (!build.replay.empty())

@@ -124,6 +124,8 @@ private:
     printed.finish();
     if (step.recorded)
       result_.seconds += status.wall_seconds;
+    else if (!service_)
+      recorder_.forget();
     if (status.timed_out)
       throw failure(
           fmt::format("timed out after {} seconds", workload_.timeout_seconds.value_or(0)),

@@ -73,8 +73,11 @@ Variant bolt_instrumented_variant(const Plan& plan, const Facts& facts) {
   if (plan.project->is_toolchain()) {
     const fs::path copy = plan.layout.result(instrument_step);
     variant.files["clang"] = copy / "bin/clang";
-    for (const auto& [name, path] : Prefix::from(facts.of("final.install")).products)
+    const Prefix plain = Prefix::from(facts.of("final.install"));
+    for (const auto& [name, path] : plain.products)
       variant.files[name] = copy / path;
+    // Each instrumented process writes megabytes as it exits, and a configure starts hundreds.
+    variant.probe_prefix = facts.real ? plain.root : fs::path("<the installed toolchain>");
   } else if (facts.real) {
     for (const auto& [name, file] : facts.of(instrument_step).at("files").items())
       variant.swaps[variant.files.at(name)] = file.get<std::string>();
@@ -111,6 +114,8 @@ std::vector<BoltProfiles> add_bolt_training(Plan& plan, Strings& steps) {
     plan.graph.add(Disposable{{instrument_step}, {plan.layout.result(instrument_step)}});
   }
   needs.emplace_back(instruments ? instrument_step : "bolt.preflight");
+  if (instruments && plan.project->is_toolchain())
+    needs.emplace_back("final.install");
 
   std::vector<BoltProfiles> profiles;
   for (const Workload& workload : plan.project->training()) {

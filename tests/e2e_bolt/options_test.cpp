@@ -53,6 +53,18 @@ until [ "$(find "$2" -name 'process*' | wc -l)" -lt 100 ]; do sleep 0.1; done)sh
   EXPECT_THAT(project.run(), ExitsSaying(2, "app.fdata"));
 }
 
+TEST(BoltTraining, CountsWhatABuildRunsButNotItsConfigure) {
+  const Project project;
+  project.write("user/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(user NONE)
+execute_process(COMMAND ${TOOL} 5000 COMMAND_ERROR_IS_FATAL ANY)
+add_custom_target(use COMMAND ${TOOL} 70))");
+  project.pipeline(R"({"pgo": "none", "bolt": "instrument", "train": [{"build": {
+    "source": "${source}/user", "targets": ["use"], "defines": {"TOOL": "${target:app}"}}}]})");
+  project.succeed();
+  EXPECT_EQ(largest_count(project.out / "bolt_profile/app.fdata", "main"), 70U);
+}
+
 TEST(BoltTraining, ChecksAndBenchmarksLoadTheRewrittenLibrary) {
   const Project project;
   split_into_library(project, "SHARED", R"(add_executable(probe probe.c)

@@ -37,6 +37,10 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_TRUE(is_bolted(checkout.out / "final/bin/clang++"));
   EXPECT_FALSE(is_bolted(checkout.out / "final/bin/lld"));
   EXPECT_FALSE(is_bolted(checkout.out / "optimized/bin/clang"));
+  const std::string probed = // CMake notes the real folder of the compiler that it tried.
+      read_file(checkout.out / "instrumentation_run/CMakeFiles/CMakeOutput.log");
+  EXPECT_THAT(probed, HasSubstr("/prefixes/optimized/"));
+  EXPECT_THAT(probed, Not(HasSubstr("bolt.instrument")));
   EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "stage1"));
 
   fs::rename(checkout.out / "final", checkout.root / "toolchain");

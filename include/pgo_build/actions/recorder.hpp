@@ -20,6 +20,8 @@ public:
   [[nodiscard]] virtual Demand demand() const { return Demand::OneJob; }
 
   virtual void begin() {}
+  /// Drops what a command wrote although `wrap` was not applied to it, as a configure's probes do.
+  virtual void forget() {}
   /// Sees each line that the workload prints.
   virtual void read(std::string_view /*line*/) {}
   /// Called now and then while a recorded command runs.

@@ -18,6 +18,8 @@ struct Variant {
   /// How a `build` workload is configured, apart from its source and its own definitions. It names
   /// the compiler under training.
   CmakeInvocation compiles_with;
+  /// If set, the same toolchain without counters. It answers the probes of that configure.
+  fs::path probe_prefix;
   fs::path replay_tree; ///< Whose compile commands `replay` takes.
 };
 
