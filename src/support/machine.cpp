@@ -1,7 +1,5 @@
 #include "pgo_build/support/machine.hpp"
 
-#include "pgo_build/support/files.hpp"
-
 #include <algorithm>
 #include <sched.h>
 
@@ -22,13 +20,30 @@ unsigned usable_cores() {
   return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-std::uint64_t total_memory() {
-  std::uint64_t bytes = meminfo_bytes("MemTotal:");
-  for (const char* limit :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
-    if (fs::exists(limit))
-      bytes = std::min(bytes, parse_unsigned(trim(read_file(limit))).value_or(bytes));
+std::uint64_t group_memory_limit(std::string_view membership, const fs::path& mount) {
+  std::uint64_t bytes = UINT64_MAX;
+  for (const std::string& line : split(membership, '\n')) {
+    const bool unified = line.starts_with("0::/");
+    if (!unified && !contains(line, ":memory:/"))
+      continue;
+    fs::path folder = unified ? mount : mount / "memory";
+    Strings levels = split(line.substr(line.find('/')), '/');
+    levels.insert(levels.begin(), ".");
+    for (const std::string& level : levels) {
+      folder /= level;
+      const fs::path file = folder / (unified ? "memory.max" : "memory.limit_in_bytes");
+      if (std::error_code hidden; fs::exists(file, hidden))
+        bytes = std::min(bytes, parse_unsigned(trim(read_file(file))).value_or(bytes));
+    }
+  }
   return bytes;
+}
+
+std::uint64_t total_memory() {
+  const fs::path membership = "/proc/self/cgroup";
+  return std::min(
+      meminfo_bytes("MemTotal:"),
+      group_memory_limit(fs::exists(membership) ? read_file(membership) : "", "/sys/fs/cgroup"));
 }
 
 std::uint64_t available_memory() {

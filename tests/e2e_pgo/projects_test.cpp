@@ -79,6 +79,22 @@ TEST(Projects, WithTheirOwnLtoShipArchivesThatGccLinks) {
   EXPECT_FALSE(holds_bitcode());
 }
 
+TEST(Projects, LinkOneAtATimeWithThinLto) {
+  const Project project;
+  project.write("alone.sh", R"(mkdir "$0.lock" && sleep 0.2 && "$@" && rmdir "$0.lock")");
+  project.cmake(R"(if(CMAKE_BINARY_DIR MATCHES "optimized$")
+                     set(CMAKE_C_LINKER_LAUNCHER sh ${CMAKE_SOURCE_DIR}/alone.sh)
+                   endif()
+                   foreach(name app second third)
+                     add_executable(${name} main.c)
+                   endforeach())");
+  project.pipeline(R"({"helpers": ["second", "third"]})");
+  EXPECT_EQ(project.run({"--lto=thin", "-j4"}).exit_code, 0);
+  EXPECT_THAT(read_file(project.out / "optimized/build.ninja") +
+                  read_file(project.out / "optimized/CMakeFiles/rules.ninja"),
+              testing::HasSubstr("alone.sh"));
+}
+
 TEST(Projects, NeedNoPipelineFileAndMayUseMake) {
   const Project project;
   fs::remove(project.source / "pgo-build.json");

@@ -1,6 +1,8 @@
 // What this machine, or the container in it, has to give.
 #pragma once
 
+#include "pgo_build/support/files.hpp"
+
 #include <cstdint>
 
 namespace pgo_build {
@@ -8,6 +10,8 @@ namespace pgo_build {
 inline constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30;
 
 unsigned usable_cores();
+/// The lowest limit of a control group and of those above it, given the text of /proc/self/cgroup.
+std::uint64_t group_memory_limit(std::string_view membership, const fs::path& mount);
 /// The physical memory, or the control group's limit if that is lower. The same from run to run.
 std::uint64_t total_memory();
 /// What could be allocated right now without swapping.
