@@ -8,7 +8,6 @@ written to it. Exits with 1 if anything differs or fails to compile.
 """
 
 import argparse
-import json
 import os
 import random
 import re
@@ -24,8 +23,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-CXX_SUFFIXES = {".cpp", ".cc", ".cxx", ".c++", ".C"}
-OUTPUT_FLAGS = {"-o", "-MF", "-MT"}
+from compile_database import read_entries
+
 ELF_SYMBOL_TABLE, ELF_STRING_TABLE, ELF_NO_BITS = 2, 3, 8
 
 
@@ -162,15 +161,8 @@ def compare_source(job: Job) -> list[Comparison]:
         return [compare_stage(job, stage, Path(scratch)) for stage in job.stages]
 
 
-def without_outputs(words: list[str]) -> list[str]:
-    return [word for previous, word in zip([""] + words, words)
-            if word != "-MD" and word not in OUTPUT_FLAGS and previous not in OUTPUT_FLAGS]
-
-
 def draw_jobs(options: argparse.Namespace) -> list[Job]:
-    entries = json.loads((options.build / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if Path(entry["file"]).suffix in CXX_SUFFIXES
-               and re.search(options.match, entry["file"])]
+    entries = [entry for entry in read_entries(options.build, options.match) if entry.is_cxx]
     if len(entries) < options.count:
         raise ValueError(f"only {len(entries)} C++ files match; lower --count")
     common = [f"-ffile-prefix-map={options.build}=."]
@@ -179,9 +171,8 @@ def draw_jobs(options: argparse.Namespace) -> list[Job]:
               "optimized": common + use + ([f"-flto={options.lto}"] if options.lto else [])}
     environment = {"PGO_BUILD_CC_BUILD_DIR": str(options.build),
                    "PGO_BUILD_CC_LTO": options.lto or ""}
-    return [Job(entry["file"], entry["directory"],
-                without_outputs(entry.get("arguments") or shlex.split(entry["command"])),
-                stages, options.launcher, environment)
+    return [Job(entry.source, entry.folder, list(entry.command), stages, options.launcher,
+                environment)
             for entry in random.Random(options.seed).sample(entries, options.count)]
 
 
