@@ -35,9 +35,7 @@ LineSink StepContext::logging(LineSink sink) {
 ExitStatus StepContext::run(const Command& command, const RunOptions& options) {
   RunOptions logged = options;
   logged.on_line = logging(options.on_line);
-  const ExitStatus status = Runner::run(announce(command), logged);
-  account(status);
-  return status;
+  return Runner::run(announce(command), logged);
 }
 
 std::unique_ptr<Process> StepContext::start(const Command& command, LineSink on_line,

@@ -28,6 +28,7 @@ ExitStatus Runner::run(const Command& command, const RunOptions& options) {
     if (options.on_tick)
       options.on_tick(process);
   }
+  account(process.status());
   lines.finish();
   throw_if_interrupted();
   ExitStatus status = process.status();

@@ -150,6 +150,7 @@ TEST_F(Loss, ASignalLeavesAReportAndNoChildAndASecondRunIsTurnedAway) {
     EXPECT_EQ(ran.report["status"], "interrupted");
     EXPECT_EQ(ran.reason_of(step), "interrupted");
     EXPECT_EQ(processes_in(project.scratch.path()), Strings());
+    EXPECT_GT(ran.step(step).at("spent").at("max_rss_bytes"), 0) << "a stopped command counts";
   };
   interrupt(SIGINT, "instrumented.build");
   fs::remove(project.source / "accident");

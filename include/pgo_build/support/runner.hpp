@@ -23,6 +23,9 @@ public:
 
   /// Like `run`, but a command that fails is an Error with the end of its output and `fix`.
   void check(const Command& command, const std::string& fix, RunOptions options = {});
+
+  /// Hears of each command that has ended, even one that was interrupted.
+  virtual void account(const ExitStatus& /*status*/) {}
 };
 
 /// The last lines of some output, and what they say about why a command failed.
