@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <sstream>
 #include <thread>
 #include <unistd.h>
 
@@ -19,6 +20,36 @@ std::map<int, std::string> find_processes(const ProcessTest& wanted) {
       std::getline(std::ifstream(entry.path() / "comm"), found[pid]);
   }
   return found;
+}
+
+/// Empty if the process is gone or belongs to another user.
+std::string read_process_file(const fs::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return text.str();
+}
+
+/// True for a live process that has an environment, or is between two programs, or is exiting.
+bool may_have_environment(const fs::path& folder) {
+  constexpr std::uint64_t kernel_thread = 0x200000;
+  const std::string line = read_process_file(folder / "stat");
+  const Strings fields = split(line.substr(line.rfind(')') + 1), ' ');
+  // By the numbers of proc(5), where the name is field 2.
+  const auto field = [&](std::size_t number) { return fields[number - 3]; };
+  if (fields.size() < 49 || field(3) == "Z" || field(3) == "X" ||
+      (parse_unsigned(field(9)).value_or(0) & kernel_thread) != 0)
+    return false;
+  const bool has_program = field(26) != "0";
+  return !has_program || field(50) != field(51);
+}
+
+/// The kernel shows none during exec and exit, so this waits for either to finish.
+std::string environment_of(const fs::path& folder) {
+  for (const Stopwatch waited;; std::this_thread::sleep_for(Seconds(0.001))) {
+    std::string text = read_process_file(folder / "environ");
+    if (!text.empty() || !may_have_environment(folder) || waited.elapsed() >= Seconds(1))
+      return text;
+  }
 }
 
 /// Sends `signal` once to each wanted process. True if all are gone within `limit`.
@@ -49,7 +80,7 @@ Strings end_processes(const ProcessTest& wanted, Seconds patience) {
 
 Strings end_descendants(const std::string& mark, Seconds patience) {
   const auto is_marked = [start = owner_variable + ("=" + mark)](int, const fs::path& folder) {
-    std::ifstream variables(folder / "environ");
+    std::istringstream variables(environment_of(folder));
     for (std::string variable; std::getline(variables, variable, '\0');)
       if (variable.starts_with(start))
         return true;

@@ -1,4 +1,5 @@
 #include "harness/scratch.hpp"
+#include "pgo_build/support/descendants.hpp"
 #include "pgo_build/support/error.hpp"
 
 #include <csignal>
@@ -14,6 +15,17 @@ TEST(Process, TellsASignalFromAnExitCode) {
   const ExitStatus killed = capture({.args = {"sh", "-c", "kill -TERM $$"}}).status;
   EXPECT_EQ(exited.describe(), "exited with status 15");
   EXPECT_EQ(killed.signal, SIGTERM);
+}
+
+TEST(Descendants, AreFoundInTheMiddleOfAnExec) {
+  const Scratch scratch;
+  const std::string mark = scratch.path() / "mark";
+  const std::string again = R"(exec /bin/sh -c "$0" "$0")";
+  for (int round = 0; round < 100; ++round) {
+    Process process({.args = {"sh", "-c", again, again}, .env = {{owner_variable, mark}}}, {});
+    end_descendants(mark, Seconds(0));
+    ASSERT_TRUE(process.wait_for(Seconds(5))) << "round " << round;
+  }
 }
 
 TEST(Process, PassesArgumentsFolderEnvironmentAndInput) {
