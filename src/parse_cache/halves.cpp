@@ -8,6 +8,7 @@
 #include "pgo_build/parse_cache/store.hpp"
 #include "pgo_build/parse_cache/varying_macros.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace pgo_build {
@@ -57,11 +58,17 @@ ParseEntry parse_source(const Compile& compile, const ParsePlan& plan, const Par
 }
 
 /// A depfile also lists what __has_include found, so equal lists mean that every lookup agrees.
-bool preprocessor_finds(const Strings& files, const Compile& compile, const ParsePlan& plan) {
+bool preprocessor_finds(Strings files, const Compile& compile, const ParsePlan& plan) {
   const MemoryFile depfile;
   Strings command{compile.compiler, "-M", "-MT", "bitcode", "-Qunused-arguments"};
   append(command, plan.args);
-  return run_child(command, &depfile).wait_status == 0 && read_depfile(depfile.contents()) == files;
+  if (run_child(command, &depfile).wait_status != 0)
+    return false;
+  // A compile lists a precompiled header's files before the source, and the preprocessor after it.
+  Strings found = read_depfile(depfile.contents());
+  std::ranges::sort(found);
+  std::ranges::sort(files);
+  return found == files;
 }
 
 std::optional<ParseEntry> find_parse(const Compile& compile, const ParsePlan& plan,

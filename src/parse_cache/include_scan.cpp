@@ -47,7 +47,11 @@ std::string read_header_name(std::string_view text, IncludeScan& scan) {
   return name;
 }
 
-void scan_has_include(std::string_view line, std::string_view after, IncludeScan& scan) {
+/// Reads a mention of __has_include or __has_embed, which `before` ends with the start of.
+void scan_test(std::string_view before, std::string_view after, IncludeScan& scan) {
+  const std::string_view line = logical_line(before.substr(0, before.size() - 6));
+  if (line.starts_with("//") && !contains(line, "*/"))
+    return;
   const std::string_view directive = line.starts_with('#') ? skip_blanks(line.substr(1)) : "";
   if (directive == "define") // A substitute for older compilers.
     return;
@@ -79,13 +83,16 @@ IncludeScan scan_includes(std::string_view text) {
   for_each_mention(text, "include", [&](std::string_view before, std::string_view after) {
     after = skip_blanks(after.substr(after.starts_with("_next") ? 5 : 0));
     if (before.ends_with("__has_"))
-      scan_has_include(logical_line(before.substr(0, before.size() - 6)), after, scan);
+      scan_test(before, after, scan);
     else
       scan_directive(before, after, scan);
   });
   for (const char* rare : {"embed", "import"})
-    for_each_mention(text, rare, [&](std::string_view before, std::string_view /*after*/) {
-      scan.opaque = scan.opaque || before.ends_with("__has_") ||
+    for_each_mention(text, rare, [&](std::string_view before, std::string_view after) {
+      IncludeScan test; // Its file is looked for in other folders than a header.
+      if (before.ends_with("__has_"))
+        scan_test(before, skip_blanks(after), test);
+      scan.opaque = scan.opaque || test.opaque || !test.tested.empty() ||
                     (trim(before).ends_with('#') && logical_line(before) == "#");
     });
   return scan;

@@ -61,10 +61,18 @@ TEST(IncludeScanner, CommonIdiomsNeedNoPreprocessor) {
   EXPECT_FALSE(scan.opaque || scan.computed_include);
 }
 
+TEST(IncludeScanner, ACompilersOwnSourceOnlyTalksOfTests) {
+  EXPECT_FALSE(scan_includes("Name* Ident__has_embed; // __has_embed\n"
+                             "  /// Reads '__has_embed(\"path\")' or __has_include(NAME).\n")
+                   .opaque);
+}
+
 TEST(IncludeScanner, GivesUpOnWhatOnlyThePreprocessorKnows) {
-  for (const char* text : {"#if __has_include(NAME)", "#define HAS \\\n  __has_include\n",
-                           "#define HAS __has_include(\"a.h\")", "#if __has_include \\\n(<a.h>)",
-                           "#if __has_embed(\"a\")", " # import \"a.h\""})
+  for (const char* text :
+       {"#if __has_include(NAME)", "#define HAS \\\n  __has_include\n",
+        "#define HAS __has_include(\"a.h\")", "#if __has_include \\\n(<a.h>)",
+        "#if __has_embed(\"a\")", "#if __has_embed (NAME)", "#define HAS __has_embed\n",
+        "#if /*\n// */ __has_embed(<a>)", " # import \"a.h\""})
     EXPECT_TRUE(scan_includes(text).opaque) << text;
 }
 

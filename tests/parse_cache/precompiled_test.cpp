@@ -67,6 +67,15 @@ TEST_P(Precompiled, DebugInformationNamesNoStage) {
   EXPECT_EQ(build("baseline", {"-g"}), "reused");
 }
 
+TEST_P(Precompiled, ALookupThatOnlyThePreprocessorKnowsIsStillShared) {
+  scratch.write("src/main.cpp", "#define NAME <extra.h>\n"
+                                "#if __has_include(NAME)\nint found = 1;\n#endif\n");
+  EXPECT_EQ(build("one"), "parsed");
+  EXPECT_EQ(build("two"), "reused");
+  scratch.write("include/extra.h", "");
+  EXPECT_EQ(load("two"), "parsed");
+}
+
 TEST_P(Precompiled, TheHeadersOwnFlagsCount) {
   EXPECT_EQ(build("one"), "parsed");
   precompile("two", {"-DEXTRA=5"});
