@@ -12,6 +12,7 @@ import math
 import os
 import random
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -52,9 +53,10 @@ def compile_once(case: Case, name: str, compiler: list[str]) -> None:
         case.objects[name] = hashlib.sha256(output.read_bytes()).hexdigest()
 
 
-def run_round(case: Case, compilers: Compilers) -> None:
-    for name in random.sample(list(compilers), len(compilers)):
-        compile_once(case, name, compilers[name])
+def run_round(case: Case, compilers: Compilers, together: bool) -> None:
+    order = random.sample(list(compilers), len(compilers))
+    with ThreadPoolExecutor(len(order) if together else 1) as pool:
+        list(pool.map(lambda name: compile_once(case, name, compilers[name]), order))
 
 
 def speedup(cases: list[Case], reference: str, name: str) -> str:
@@ -100,6 +102,16 @@ def with_common_flags(compilers: Compilers) -> Compilers:
     return {name: command + flags for name, command in compilers.items()}
 
 
+def warm_up(cases: list[Case], compilers: Compilers) -> None:
+    """What wrote a program chose the size of its cached pages, and so a tenth of its speed."""
+    for command in compilers.values():
+        with open(shutil.which(command[0]) or command[0], "rb") as file:
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    for case in {case.group: case for case in cases}.values():
+        run_round(Case(case.entry, case.level), compilers, together=False)
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", type=Path, nargs="+", help="folders with compile_commands.json")
@@ -109,7 +121,11 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=20, help="the most files from each folder")
     parser.add_argument("--match", default="", help="draw only paths that this expression finds")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--jobs", type=int, default=1)
+    sharing = parser.add_mutually_exclusive_group()
+    sharing.add_argument("--jobs", type=int, default=1)
+    sharing.add_argument("--together", action="store_true",
+                         help="run the compilers at once on one core, so that all meet the same "
+                              "noise; for small differences")
     options = parser.parse_args()
     options.compilers = {name: shlex.split(command)
                          for name, _, command in (text.partition("=") for text in options.compiler)}
@@ -125,9 +141,12 @@ def main() -> int:
     try:
         cases = draw_cases(options)
         compilers = with_common_flags(options.compilers)
+        warm_up(cases, compilers)
+        if options.together:
+            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         with ThreadPoolExecutor(options.jobs) as pool:
             for _ in range(options.rounds):
-                list(pool.map(lambda case: run_round(case, compilers), cases))
+                list(pool.map(lambda case: run_round(case, compilers, options.together), cases))
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

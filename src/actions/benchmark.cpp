@@ -53,7 +53,16 @@ public:
 private:
   [[nodiscard]] const BoundWorkload& baseline() const { return variants.at("baseline"); }
 
+  /// What wrote a program chose the size of its cached pages, and so up to a tenth of its speed.
+  void level_page_cache() const {
+    for (const auto& [name, bound] : variants)
+      for (const auto& [target, file] : bound.variant->files)
+        if (fs::is_regular_file(file))
+          drop_cached_pages(file);
+  }
+
   void measure(StepContext& context) {
+    level_page_cache();
     const Stopwatch clock;
     run_round(context);
     Seconds longest = clock.elapsed();

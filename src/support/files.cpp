@@ -129,6 +129,12 @@ void exchange_folders(const fs::path& from, const fs::path& to) {
   }
 }
 
+void drop_cached_pages(const fs::path& file) {
+  const Descriptor opened(file, O_RDONLY);
+  ::fdatasync(opened.get()); // The kernel keeps pages that it has not written yet.
+  ::posix_fadvise(opened.get(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
 void make_empty(const fs::path& folder) {
   fs::remove_all(folder);
   fs::create_directories(folder);

@@ -28,6 +28,10 @@ TEST(CompareCompilers, CountsEqualObjectsAndNamesACompilerThatFails) {
           MatchesRegex(R"(\| other .* 0 of 4 \|)")));
   EXPECT_FALSE(fs::exists(scratch / "kept.o"));
 
+  script.args.emplace_back("--together");
+  EXPECT_THAT(split(output_of(script), '\n'),
+              testing::Contains(MatchesRegex(R"(\| twin .* 4 of 4 \|)")));
+
   script.args.emplace_back("--compiler=broken=false");
   const Captured broken = capture(script);
   EXPECT_EQ(broken.status.code, 2);

@@ -48,6 +48,9 @@ void publish_copy(const fs::path& from, const fs::path& to);
 /// Moves the folder `from` to `to` in one step; whatever was at `to` ends up at `from`.
 void exchange_folders(const fs::path& from, const fs::path& to);
 
+/// Makes the next reader fetch the file from the disk, where the file system allows that.
+void drop_cached_pages(const fs::path& file);
+
 /// Makes `folder` exist and hold nothing.
 void make_empty(const fs::path& folder);
 /// Makes `to` a copy of `from` whose files are hard links: replace them, never write into them.

@@ -1,0 +1,36 @@
+// Files and the kernel's cache of them.
+#include "harness/scratch.hpp"
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <linux/magic.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+
+namespace pgo_build::test {
+namespace {
+
+bool is_cached(const fs::path& file) {
+  void* page = ::mmap(nullptr, 1, PROT_READ, MAP_SHARED, Descriptor(file, O_RDONLY).get(), 0);
+  unsigned char state = 0;
+  EXPECT_EQ(::mincore(page, 1, &state), 0);
+  ::munmap(page, 1);
+  return (state & 1U) != 0;
+}
+
+TEST(Files, ADroppedFileLeavesMemoryUnlessItLivesThere) {
+  const Scratch scratch;
+  const std::string contents(1 << 16, 'x');
+  const fs::path file = scratch.write("program", contents);
+  struct statfs system{};
+  ASSERT_EQ(::statfs(file.c_str(), &system), 0);
+  ASSERT_TRUE(is_cached(file));
+  drop_cached_pages(file);
+  if (system.f_type != TMPFS_MAGIC && system.f_type != OVERLAYFS_SUPER_MAGIC) {
+    EXPECT_FALSE(is_cached(file));
+  }
+  EXPECT_EQ(read_file(file), contents);
+}
+
+} // namespace
+} // namespace pgo_build::test
