@@ -36,7 +36,7 @@ std::vector<Command> replayed_compiles(const Replay& replay, const Variant& vari
                                        const fs::path& scratch) {
   std::multimap<std::uintmax_t, CompileEntry, std::greater<>> by_size;
   for (CompileEntry& entry : read_compile_commands(variant.replay_tree, replay.under))
-    if (was_compiled(entry))
+    if (was_compiled(entry) && to_lower(entry.source.extension().string()) != ".s")
       by_size.emplace(fs::file_size(entry.source), std::move(entry));
   std::vector<Command> commands;
   for (const auto& [size, entry] : by_size) {
