@@ -1,3 +1,4 @@
+#include "pgo_build/actions/bolt_selection.hpp"
 #include "pgo_build/actions/bolt_steps.hpp"
 #include "pgo_build/engine/out_folder.hpp"
 #include "pgo_build/support/elf.hpp"
@@ -32,8 +33,13 @@ public:
     else
       link_tree(prefix.root, output);
     Json instrumented = Json::object();
+    std::optional<BoltSelection> selection;
+    if (!counters.empty())
+      selection.emplace(counters, ProfileTools{context, llvm_profdata});
     for (const auto& [target, file] : files) {
       require_bolt_input(target, file);
+      if (selection)
+        write_file(selected(target), selection->list_for(file));
       call_bolt(command_for(target, real_path(file)), target,
                 "try --bolt=perf, or add --bolt-optional to ship the build from before BOLT",
                 context);
@@ -52,6 +58,10 @@ public:
 private:
   [[nodiscard]] fs::path unfinished() const { return output / "unfinished"; }
 
+  [[nodiscard]] fs::path selected(const std::string& target) const {
+    return output / (safe_file_name(target) + ".functions");
+  }
+
   [[nodiscard]] Strings options(const std::string& target) const {
     Strings defaults{"-instrumentation-file=" + bolt_raw_file(raw, target).string()};
     // Without a file for each process, the last one to end wins. BOLT cannot name them in
@@ -60,6 +70,8 @@ private:
       append(defaults, {"-instrumentation-sleep-time=1", "-instrumentation-no-counters-clear"});
     else
       defaults.emplace_back("-instrumentation-file-append-pid");
+    if (!counters.empty())
+      defaults.push_back("-funcs-file-no-regex=" + selected(target).string());
     return override_options(defaults, args);
   }
 

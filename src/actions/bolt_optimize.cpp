@@ -22,6 +22,10 @@ struct BoltFigures {
                words[3] == "branches") {
       taken_branches.push_back(parse_unsigned(words[0]).value_or(0));
     }
+    if (contains(line, "have invalid (possibly stale) profile"))
+      one_stale = words[1] == "1";
+    if (contains(line, "belong to functions with invalid"))
+      one_cold_stale = one_stale && contains(line, "(0.0%)");
     stale = stale || contains(line, "stale functions exceed");
   }
 
@@ -29,6 +33,8 @@ struct BoltFigures {
   std::uint64_t functions = 0;
   std::vector<std::uint64_t> taken_branches; ///< Before, then after.
   bool stale = false;
+  bool one_stale = false;
+  bool one_cold_stale = false; ///< As when the C runtime's exit code is of another kind of link.
 };
 
 /// BOLT takes another program's profile without a word, since start-up code always matches.
@@ -134,16 +140,23 @@ private:
     fs::remove(rewritten);
     BoltFigures figures;
     Strings skipped;
-    try {
+    Command command = command_for(target, file.lexically_relative(work()));
+    const auto call = [&] {
       skipped = call_bolt(
-          command_for(target, file.lexically_relative(work())), target,
+          command, target,
           "check each --bolt-arg, or add --bolt-optional to ship the build from before BOLT",
           context, [&](std::string_view line) { figures.read(line); });
+    };
+    try {
+      call();
     } catch (const Error& error) {
       if (!figures.stale)
         throw;
-      throw failure(fmt::format("the BOLT profile of \"{}\" is stale", target), retrain_bolt,
-                    error.evidence);
+      if (!figures.one_cold_stale)
+        throw failure(fmt::format("the BOLT profile of \"{}\" is stale", target), retrain_bolt,
+                      error.evidence);
+      command.args = override_options(command.args, {"-stale-threshold=100"});
+      call();
     }
     // In a small interpreter, every sample may lie in the one function that BOLT left alone.
     if (figures.with_profile == 0 && skipped.empty())

@@ -9,12 +9,6 @@
 namespace pgo_build {
 namespace {
 
-/// A name without a static function's "FILE;", BOLT's "/1" or ThinLTO's ".llvm.N".
-std::uint64_t symbol_key(std::string_view name) {
-  name.remove_prefix(name.rfind(';') + 1);
-  return hash_number(name.substr(0, name.find_first_of("/.")));
-}
-
 /// The share of the profile's counts in functions whose keys are among `keys`.
 double share_in_keys(const fs::path& profile, std::vector<std::uint64_t> keys,
                      const ProfileTools& tools) {
@@ -83,6 +77,11 @@ public:
 };
 
 } // namespace
+
+std::uint64_t symbol_key(std::string_view name) {
+  name.remove_prefix(name.rfind(';') + 1);
+  return hash_number(name.substr(0, name.find_first_of("/.")));
+}
 
 double share_in_symbols(const fs::path& profile, const Paths& files, const ProfileTools& tools) {
   std::vector<std::uint64_t> symbols;

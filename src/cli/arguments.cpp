@@ -98,6 +98,8 @@ void add_source_flags(FlagTable& flags, BuildArguments& given) {
   flags.value("--stage1-dir", "DIR", request.stage1_dir,
               "Skip stage1, and use this tree or prefix");
   flags.choice("--training", {"standard", "full"}, given.training, "How much to train with");
+  flags.flag("--plain-link", request.plain_link, true,
+             "Link the toolchain as LLVM does: position-independent, with the usual heap");
   flags.flag("--use-debug-info-in-benchmark", request.debug_info_in_training, true,
              "Make the training build RelWithDebInfo");
   flags.list("--bolt-projects", "LIST", request.bolt_projects, "Projects of BOLT's training build");

@@ -31,13 +31,22 @@ std::optional<std::string> CmakeInvocation::value(const std::string& name) const
   return std::nullopt;
 }
 
+std::string CmakeInvocation::after_own(const std::string& name, const char* variable,
+                                       const Strings& flags) const {
+  // CMake reads the environment variable only when the definition is absent.
+  const std::string own(trim(value(name).value_or(environment(variable))));
+  return own + (own.empty() || flags.empty() ? "" : " ") + shell_join(flags);
+}
+
+std::string CmakeInvocation::program_ldflags() const {
+  return after_own("CMAKE_EXE_LINKER_FLAGS", "LDFLAGS", ldflags_);
+}
+
 Strings CmakeInvocation::to_args() const {
   CmakeInvocation whole = *this;
-  // CMake reads the environment variable only when the definition is absent.
   const auto extend = [&](const std::string& name, const char* variable, const Strings& flags) {
-    const std::string own(trim(value(name).value_or(environment(variable))));
     if (!flags.empty())
-      whole.add_flag(name, own + (own.empty() ? "" : " ") + shell_join(flags));
+      whole.add_flag(name, after_own(name, variable, flags));
   };
   extend("CMAKE_C_FLAGS", "CFLAGS", cflags_);
   extend("CMAKE_CXX_FLAGS", "CXXFLAGS", cflags_);

@@ -51,6 +51,13 @@ bool takes_stored_profiles(const Plan& plan) {
          std::ranges::any_of(plan.request.pipeline.train, is_stored_for_bolt);
 }
 
+/// True if a function that PGO's training never ran will not run in BOLT's either.
+bool counters_tell_what_runs(const Plan& plan) {
+  const PgoMode mode = plan.request.pipeline.pgo;
+  return plan.project->pgo_training_covers_bolts() && plan.request.trains_pgo() &&
+         (mode == PgoMode::Ir || mode == PgoMode::Cs);
+}
+
 BoltInstrument instrument_for(const Plan& plan, const Facts& facts) {
   BoltInstrument instrument{.bolt = plan.tools.bolt,
                             .files = bolt_files(plan, facts),
@@ -59,6 +66,10 @@ BoltInstrument instrument_for(const Plan& plan, const Facts& facts) {
                             .args = plan.request.pipeline.bolt_instrument_args,
                             .continuous = plan.request.pipeline.continuous,
                             .threads = bolt_threads(plan)};
+  if (counters_tell_what_runs(plan)) {
+    instrument.counters = merged_profile(plan, plan.profile_step);
+    instrument.llvm_profdata = plan.tools.compiler.profdata;
+  }
   if (plan.project->is_toolchain() && facts.real) {
     instrument.prefix = Prefix::from(facts.of("final.install"));
     for (auto& [name, file] : instrument.files)
@@ -104,10 +115,13 @@ std::vector<BoltProfiles> add_bolt_training(Plan& plan, Strings& steps) {
   const bool instruments = plan.tools.bolt_mode == BoltMode::Instrument;
   Strings needs = plan.with_compiler({"optimized.build"});
   if (instruments) {
+    Strings inputs{"bolt.preflight",
+                   plan.project->is_toolchain() ? "final.install" : "optimized.build"};
+    if (counters_tell_what_runs(plan))
+      inputs.push_back(plan.profile_step);
     plan.graph.add(Step{
         .id = instrument_step,
-        .needs = plan.with_compiler(
-            {"bolt.preflight", plan.project->is_toolchain() ? "final.install" : "optimized.build"}),
+        .needs = plan.with_compiler(inputs),
         .make = [&plan](const Facts& facts) { return make_action(instrument_for(plan, facts)); },
         .after = {"final.install"},
         .optional = optional});

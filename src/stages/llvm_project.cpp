@@ -3,6 +3,7 @@
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/stages/layout.hpp"
 #include "pgo_build/stages/llvm_definitions.hpp"
+#include "pgo_build/stages/llvm_link.hpp"
 #include "pgo_build/stages/llvm_training.hpp"
 #include "pgo_build/stages/llvm_tree.hpp"
 #include "pgo_build/stages/project.hpp"
@@ -101,6 +102,10 @@ public:
 
   [[nodiscard]] std::vector<Workload> training() const override {
     return is_toolchain() ? llvm_training(request_, tools_) : pipeline_.train;
+  }
+
+  [[nodiscard]] bool pgo_training_covers_bolts() const override {
+    return is_toolchain() && bolt_repeats_pgo_training(request_);
   }
 
   [[nodiscard]] bool is_toolchain() const override { return contains(pipeline_.targets, "clang"); }
@@ -234,6 +239,8 @@ private:
       invocation.add_ldflags(stage.flags.lto_link);
       invocation.add_ldflags({"-fuse-ld=" + invocation.value("LLVM_USE_LINKER").value_or("lld")});
     }
+    if (!stage.heap_object.empty())
+      link_for_speed(invocation, stage.heap_object, !lto_of(invocation).empty());
     // LLVM passes this path to the linker unquoted, and its default holds the out folder's.
     if (lto_of(invocation) == "thin")
       invocation.add_default("LLVM_THINLTO_CACHE_PATH", "lto.cache");

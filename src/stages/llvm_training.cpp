@@ -24,6 +24,11 @@ std::vector<Workload> full_training(const Request& request) {
            .only = TrainOnly::Pgo}};
 }
 
+bool has_bolt_flags(const Request& request) {
+  return !request.bolt_projects.empty() || !request.bolt_targets.empty() ||
+         !request.bolt_defines.empty();
+}
+
 Workload bolt_training(const Request& request, const Tools& tools) {
   BuildWork build{.source = "${source}", .targets = request.bolt_targets};
   // Sampling sees a small part of what runs, so it gets more to see.
@@ -38,22 +43,27 @@ Workload bolt_training(const Request& request, const Tools& tools) {
   return {.name = "build", .work = build, .only = TrainOnly::Bolt};
 }
 
+bool trains_bolt_alone(const Workload& workload) { return workload.only == TrainOnly::Bolt; }
+
+bool is_standard(const Workload& workload) { return workload.name == "standard"; }
+
 } // namespace
 
 std::vector<Workload> llvm_training(const Request& request, const Tools& tools) {
   std::vector<Workload> workloads = request.pipeline.train;
   if (request.full_training) {
-    std::erase_if(workloads, [](const Workload& workload) { return workload.name == "standard"; });
+    std::erase_if(workloads, is_standard);
     std::ranges::copy(full_training(request), std::back_inserter(workloads));
   }
-  const bool told = !request.bolt_projects.empty() || !request.bolt_targets.empty() ||
-                    !request.bolt_defines.empty();
-  const auto trains_bolt = [](const Workload& workload) {
-    return workload.only == TrainOnly::Bolt;
-  };
-  if (told || std::ranges::none_of(workloads, trains_bolt))
+  if (has_bolt_flags(request) || std::ranges::none_of(workloads, trains_bolt_alone))
     workloads.push_back(bolt_training(request, tools));
   return workloads;
+}
+
+bool bolt_repeats_pgo_training(const Request& request) {
+  const std::vector<Workload>& train = request.pipeline.train;
+  return (request.full_training || std::ranges::any_of(train, is_standard)) &&
+         !has_bolt_flags(request) && std::ranges::none_of(train, trains_bolt_alone);
 }
 
 } // namespace pgo_build

@@ -32,12 +32,19 @@ void complete_optimized(const Plan& plan, StageSpec& spec, const fs::path& profi
 void plan_optimized(Plan& plan) {
   const PgoScheme scheme = scheme_for(plan);
   const bool preflight_first = plan.graph.has("bolt.preflight");
+  fs::path heap_object;
+  Strings needs;
+  if (plan.project->is_toolchain() && !plan.request.plain_link)
+    heap_object =
+        add_support_object(plan, needs.emplace_back("optimized.heap"), "huge_page_heap.c");
   add_stage(
       plan,
       {.spec = {.name = "optimized",
                 .settings = "optimized",
                 .lto = plan.request.pipeline.lto,
-                .installs = true},
+                .installs = true,
+                .heap_object = heap_object},
+       .needs = needs,
        .after = preflight_first ? Strings{"bolt.preflight"} : Strings(),
        .profile_step = plan.profile_step,
        .complete =

@@ -125,6 +125,11 @@ Flags native_archive_flags(const Toolchain& toolchain) {
   return toolchain.is_clang() ? Flags() : Flags{.compile = {"-ffat-lto-objects"}};
 }
 
+Flags fixed_address_flags() {
+  // The code stays that of a PIE, so that one BOLT profile fits the program linked either way.
+  return {.link = {"-no-pie"}, .lto_link = {"-Wl,-plugin-opt=-relocation-model=pic"}};
+}
+
 std::string lto_jobs_flag(const Toolchain& toolchain, unsigned jobs) {
   return (toolchain.is_clang() ? "-flto-jobs=" : "-flto=") + std::to_string(jobs);
 }

@@ -147,6 +147,39 @@ TEST(LlvmDryRun, PlansLbrOnAnyMachineWithTheGluesSettings) {
                               Not(HasSubstr(" -split-eh "))));
 }
 
+TEST(LlvmDryRun, LinksOnlyTheOptimizedProgramsForSpeedAndYieldsToTheUser) {
+  const Checkout checkout;
+  const std::string heap = "OUT/.pgo-build/huge_page_heap.o";
+  const std::map<std::string, std::string> links{
+      {"--lto=off", "RELEASE=" + heap + " -no-pie"},
+      {"--lto=thin", "RELEASE=" + heap + " -no-pie -Wl,-plugin-opt=-relocation-model=pic"},
+      {"--cmake-extra-arg=CMAKE_BUILD_TYPE=MinSizeRel", "MINSIZEREL=" + heap + " -no-pie"},
+      {"--cmake-extra-arg=LLVM_USE_LINKER=gold", "RELEASE=" + heap},
+      {"--cmake-extra-arg=CMAKE_EXE_LINKER_FLAGS=-static-pie -lm", "RELEASE=" + heap},
+      {"--cmake-extra-arg=CMAKE_EXE_LINKER_FLAGS_RELEASE=-pie", "RELEASE=-pie " + heap}};
+  for (const auto& [flag, link] : links) {
+    const DryRun dry(checkout, {flag});
+    EXPECT_THAT(dry.configure("optimized"), Contains("-DCMAKE_EXE_LINKER_FLAGS_" + link)) << flag;
+    for (const std::string stage : {"stage1", "instrumented", "instrumentation_run"})
+      EXPECT_THAT(dry.configure(stage), Not(Contains(HasSubstr(heap)))) << flag;
+  }
+  EXPECT_THAT(DryRun(checkout, {"--plain-link"}).text,
+              AllOf(Not(HasSubstr("huge_page_heap")), Not(HasSubstr("-no-pie"))));
+}
+
+TEST(LlvmDryRun, BoltCountsEveryFunctionUnlessPgosTrainingCoversItsOwn) {
+  const Checkout checkout;
+  const std::map<std::string, bool> selects{{"--training=standard", true},
+                                            {"--training=full", true},
+                                            {"--pgo=cs", true},
+                                            {"--pgo=none", false},
+                                            {"--bolt-targets=opt", false},
+                                            {"--train=${target:clang} -c a.c", false}};
+  for (const auto& [flag, expected] : selects)
+    EXPECT_EQ(contains(DryRun(checkout, {"--bolt=instrument", flag}).text, "-funcs-file"), expected)
+        << flag;
+}
+
 TEST(LlvmDryRun, FollowsTheTreesVersionAndLayout) {
   const Checkout newer;
   write_file(newer.root / "cmake/Modules/LLVMVersion.cmake", "set(LLVM_VERSION_MAJOR 40)\n");

@@ -2,15 +2,26 @@
 #include "e2e_llvm/checkout.hpp"
 #include "pgo_build/support/elf.hpp"
 
+#include <elf.h>
+
 namespace pgo_build::test {
 namespace {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
 bool is_bolted(const fs::path& file) { return read_elf(file).sections.contains(".note.bolt_info"); }
+
+bool is_pie(const fs::path& file) { return read_head(file, 17).back() == ET_DYN; }
+
+Strings functions_of(const fs::path& file) {
+  Strings names;
+  for_each_function_symbol(file, [&](std::string_view name) { names.emplace_back(name); });
+  return names;
+}
 
 std::string own_work_of(const fs::path& prefix) {
   return output_of({.args = {prefix / "bin/clang", "--mini-digest", "-O2", "-c", "some/file.cpp"}});
@@ -42,6 +53,10 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_THAT(probed, HasSubstr("/prefixes/optimized/"));
   EXPECT_THAT(probed, Not(HasSubstr("bolt.instrument")));
   EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "stage1"));
+  EXPECT_EQ(bolt.warnings(), "");
+  EXPECT_FALSE(is_pie(checkout.out / "final/bin/clang"));
+  EXPECT_THAT(functions_of(checkout.out / "final/bin/lld"), Contains("put_heap_on_huge_pages"));
+  EXPECT_THAT(read_file(checkout.out / "logs/bolt.instrument.log"), HasSubstr("-funcs-file"));
 
   fs::rename(checkout.out / "final", checkout.root / "toolchain");
   fs::remove_all(checkout.out);
@@ -51,6 +66,25 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_THAT(next.warnings(), HasSubstr("\"tests\" exited with status 2"));
   EXPECT_EQ(next.report["training"].size(), 2);
   EXPECT_TRUE(fs::exists(checkout.out / "instrumentation_run/bin/clang"));
+}
+
+TEST(MiniLlvm, ABoltProfileOfAPlainLinkFitsTheDefaultOne) {
+  const Checkout checkout;
+  const auto run_with = [&](const std::string& flag) {
+    return checkout.run(
+        {"--stage1-dir", installed_llvm(), "--pgo=none", "--lto=thin", "--bolt=instrument", flag});
+  };
+  const fs::path clang = checkout.out / "final/bin/clang";
+  const Ran plain = run_with("--plain-link");
+  ASSERT_EQ(plain.exit_code, 0) << plain.err;
+  EXPECT_TRUE(is_pie(clang));
+  EXPECT_THAT(functions_of(clang), Not(Contains("put_heap_on_huge_pages")));
+
+  fs::copy(checkout.out / "bolt_profile", checkout.root / "kept");
+  const Ran tuned = run_with("--use-bolt-profile=kept");
+  ASSERT_EQ(tuned.exit_code, 0) << tuned.err;
+  EXPECT_TRUE(is_bolted(clang));
+  EXPECT_FALSE(is_pie(clang));
 }
 
 TEST(MiniLlvm, ADylibBuildIsBoltedMeasuredAndKeptCurrentOnLittleDisk) {

@@ -23,6 +23,9 @@ struct BoltInstrument {
   Strings args;
   bool continuous = false;
   std::optional<unsigned> threads;
+  /// If it is given, functions that never ran in this PGO profile get no counters.
+  fs::path counters;
+  fs::path llvm_profdata;
 };
 
 struct BoltProfiles {

@@ -40,6 +40,8 @@ public:
 
   /// What a definition, or else a cache, gives the variable.
   [[nodiscard]] std::optional<std::string> value(const std::string& name) const;
+  /// The CMAKE_EXE_LINKER_FLAGS that the configure will end up with.
+  [[nodiscard]] std::string program_ldflags() const;
   [[nodiscard]] const std::vector<InitialCache>& caches() const { return caches_; }
 
   /// The same for equal values, in whatever order the definitions were made.
@@ -55,6 +57,9 @@ private:
     std::string key;
     std::string value;
   };
+
+  [[nodiscard]] std::string after_own(const std::string& name, const char* variable,
+                                      const Strings& flags) const;
 
   std::vector<InitialCache> caches_;
   std::map<std::string, Definition> definitions_;

@@ -7,4 +7,7 @@ namespace pgo_build {
 
 std::vector<Workload> llvm_training(const Request& request, const Tools& tools);
 
+/// True if PGO has one of the built-in trainings, and nothing but the built-in one is BOLT's alone.
+bool bolt_repeats_pgo_training(const Request& request);
+
 } // namespace pgo_build

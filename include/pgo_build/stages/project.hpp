@@ -16,6 +16,7 @@ struct StageSpec {
   Flags flags;              ///< All others.
   LtoMode lto = LtoMode::Project;
   bool installs = false;
+  fs::path heap_object; ///< If it is given, a toolchain's programs are linked for speed, with it.
 };
 
 class Project {
@@ -37,6 +38,8 @@ public:
   [[nodiscard]] virtual Strings products() const = 0;
   [[nodiscard]] virtual Strings bolt_products() const { return products(); }
   [[nodiscard]] virtual std::vector<Workload> training() const = 0;
+  /// True if BOLT's training is known to run no function that PGO's does not.
+  [[nodiscard]] virtual bool pgo_training_covers_bolts() const { return false; }
 
   /// True if the product is clang, which is trained and verified as a whole prefix.
   [[nodiscard]] virtual bool is_toolchain() const { return false; }

@@ -24,6 +24,7 @@ struct Request {
   fs::path use_profile;
   bool optimized_build = true;
   bool debug_info_in_training = false;
+  bool plain_link = false;
 
   std::string llvm_bolt;
   bool bolt_optional = false;

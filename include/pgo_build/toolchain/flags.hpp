@@ -49,6 +49,8 @@ Flags lto_cache_key_flags(const std::string& key);
 Strings contextual_link_flags_in(const Strings& link_flags);
 /// Keeps a shipped archive usable by any linker, whoever turned LTO on.
 Flags native_archive_flags(const Toolchain& toolchain);
+/// Links a program at a fixed address with lld, so that it starts without relocating itself.
+Flags fixed_address_flags();
 /// The link flag that bounds LTO's threads.
 std::string lto_jobs_flag(const Toolchain& toolchain, unsigned jobs);
 

@@ -1,0 +1,12 @@
+// How the programs of a toolchain are linked, unless --plain-link is given.
+#pragma once
+
+#include "pgo_build/cmake/invocation.hpp"
+
+namespace pgo_build {
+
+/// Adds `heap_object`, and a fixed address unless the user's flags or linker decide otherwise.
+/// `invocation` must have its build type.
+void link_for_speed(CmakeInvocation& invocation, const fs::path& heap_object, bool does_lto);
+
+} // namespace pgo_build
