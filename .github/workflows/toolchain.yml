@@ -13,7 +13,7 @@ on:
         default: X86
         required: true
       bolt:
-        description: The BOLT mode. On a runner with 16 GB or less, choose off.
+        description: The BOLT mode. On a runner with less than 16 GB, choose off.
         type: choice
         options: [instrument, "off"]
 
