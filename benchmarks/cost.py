@@ -3,16 +3,17 @@
 
 The usual recipe is plain CMake and ninja: an instrumented tree, the training, llvm-profdata and an
 optimized tree, with the profile and LTO flags in CMAKE_C_FLAGS and CMAKE_CXX_FLAGS of both trees.
+The two run at the same time, so that a machine's slow phases fall on both.
 """
 
 import argparse
 import json
 import os
 import re
-import resource
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,15 +29,15 @@ class Cost:
 
 def run(args: list[str], cwd: Path, env: dict[str, str] | None = None) -> float:
     """Runs a command, and returns the CPU seconds of it and its children."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     log = cwd / "cost.log"
-    with log.open("ab") as output:
-        status = subprocess.call(args, cwd=cwd, env={**os.environ, **(env or {})},
-                                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    with log.open("ab") as output, subprocess.Popen(
+            args, cwd=cwd, env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL, stdout=output, stderr=output) as process:
+        _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
-        sys.exit(f"error: {shlex.join(args)} exited with status {status}\n  log: {log}")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        sys.exit(f"error: {shlex.join(args)} exited with status "
+                 f"{os.waitstatus_to_exitcode(status)}\n  log: {log}")
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def target_file(tree: Path, name: str) -> str:
@@ -120,9 +121,11 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    ours = pgo_build(options, options.work / "pgo-build", weight=1)
-    again = pgo_build(options, options.work / "pgo-build", weight=2)
-    usual = usual_recipe(options, options.work / "usual")
+    with ThreadPoolExecutor() as pool:
+        beside = pool.submit(usual_recipe, options, options.work / "usual")
+        ours = pgo_build(options, options.work / "pgo-build", weight=1)
+        again = pgo_build(options, options.work / "pgo-build", weight=2)
+        usual = beside.result()
     cache = options.work / "pgo-build/out/.pgo-build/parse-cache"
     size = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
     print(f"parse cache on disk: {size / 1e6:.1f} MB")

@@ -1,0 +1,40 @@
+// The benchmarks of cost run to their end on a tiny project, and fill in their tables.
+#include "harness/scratch.hpp"
+
+#include <gmock/gmock.h>
+
+namespace pgo_build::test {
+namespace {
+
+using testing::MatchesRegex;
+
+Strings lines_of(const std::string& script, const Strings& args) {
+  Command command{.args = {"python3", checkout_path("benchmarks/" + script), "--program",
+                           built_program("pgo-build")}};
+  append(command.args, args);
+  return split(output_of(command), '\n');
+}
+
+TEST(CostBenchmark, GivesARatioForEachMeasure) {
+  const Scratch scratch;
+  scratch.write("app/main.cpp", "int main(int count, char**) { return count > 1; }\n");
+  scratch.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(app CXX)\n"
+                                      "add_executable(app main.cpp)\n");
+  const std::string figures = "( +[0-9]+\\.[0-9]+){3}";
+  EXPECT_THAT(lines_of("cost.py", {scratch / "app", scratch / "work", "--target=app",
+                                   "--train=${target:app}"}),
+              testing::IsSupersetOf({MatchesRegex("parse cache: .'parsed': 0, 'reused': 1, .*"),
+                                     MatchesRegex("Instrumented . optimized builds" + figures),
+                                     MatchesRegex("Optimized build for a new profile" + figures)}));
+}
+
+TEST(ScalingBenchmark, GivesARowForEachSize) {
+  const std::string figures = R"(( \| [0-9.]+){5} \|)";
+  EXPECT_THAT(lines_of("scaling.py", {"--files=1"}),
+              testing::ElementsAre(testing::StartsWith("| Files |"), testing::_,
+                                   MatchesRegex("\\| 1" + figures),
+                                   MatchesRegex("\\| 10" + figures)));
+}
+
+} // namespace
+} // namespace pgo_build::test
