@@ -20,7 +20,9 @@ constexpr std::string_view no_lbr_header = "no_lbr";
 /// Takes the next word off `line`. A backslash keeps a space in a name.
 std::string_view take_fdata_word(std::string_view& line) {
   line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
-  std::size_t end = 0;
+  // Names are most of a profile's bytes, and almost none has a backslash.
+  std::size_t end = std::min(line.find(' '), line.size());
+  end = std::min(line.substr(0, end).find('\\'), end);
   while (end < line.size() && line[end] != ' ')
     end += line[end] == '\\' ? 2 : 1;
   const std::string_view word = line.substr(0, end);
@@ -107,7 +109,8 @@ public:
     sorted.reserve(lines_.size());
     for (const Lines::value_type& line : lines_)
       sorted.push_back(&line);
-    std::ranges::sort(sorted, {}, [&](const auto* line) { return position(line->first); });
+    const std::vector<std::uint32_t> ranks = name_ranks();
+    std::ranges::sort(sorted, {}, [&](const auto* line) { return position(line->first, ranks); });
     for (const auto* line : sorted) {
       const auto& [key, counts] = *line;
       for (std::size_t index = 0; index < 2 && key.types[index] != 0; ++index)
@@ -136,25 +139,37 @@ private:
     std::uint64_t count = 0;
   };
   using Lines = std::unordered_map<Key, Counts, KeyHash>;
-  using Position = std::tuple<bool, std::string_view, std::uint64_t, std::string_view,
-                              std::uint64_t, std::array<char, 2>>;
+  using Position = std::tuple<bool, std::uint32_t, std::uint64_t, std::uint32_t, std::uint64_t,
+                              std::array<char, 2>>;
 
   /// BOLT stops reading branches at the first memory access, so those come last.
-  [[nodiscard]] Position position(const Key& key) const {
+  static Position position(const Key& key, const std::vector<std::uint32_t>& ranks) {
     return {FdataLine::is_memory(key.types[0]),
-            names_[key.names[0]],
+            ranks[key.names[0]],
             key.offsets[0],
-            names_[key.names[1]],
+            ranks[key.names[1]],
             key.offsets[1],
             key.types};
   }
 
+  /// Each name's place in alphabetical order, by its number.
+  [[nodiscard]] std::vector<std::uint32_t> name_ranks() const {
+    std::vector<std::uint32_t> ranks(names_.size());
+    std::uint32_t rank = 0;
+    for (const auto& [name, number] :
+         std::map<std::string_view, std::uint32_t>(numbers_.begin(), numbers_.end()))
+      ranks[number] = rank++;
+    return ranks;
+  }
+
   std::uint32_t intern(std::string_view name) {
+    if (!names_.empty() && names_[latest_] == name) // A function's lines come together.
+      return latest_;
     if (const auto found = numbers_.find(name); found != numbers_.end())
-      return found->second;
-    const auto number = static_cast<std::uint32_t>(names_.size());
-    numbers_.emplace(names_.emplace_back(name), number);
-    return number;
+      return latest_ = found->second;
+    latest_ = static_cast<std::uint32_t>(names_.size());
+    numbers_.emplace(names_.emplace_back(name), latest_);
+    return latest_;
   }
 
   void add(std::string_view text, std::size_t number, std::uint64_t weight) {
@@ -183,6 +198,7 @@ private:
   std::set<std::string> events_;
   std::deque<std::string> names_;
   std::unordered_map<std::string_view, std::uint32_t> numbers_;
+  std::uint32_t latest_ = 0;
   Lines lines_;
 };
 
