@@ -69,7 +69,7 @@ TEST_F(ToolchainJob, RefusesToContinueWithOtherSourcesOrFlags) {
   start_machine();
   expect_refusal(run("profile"), "other sources, paths or flags");
   start_machine();
-  write_file(llvm / "llvm/lib/Support/reghash.c", "");
+  write_file(llvm / "llvm/lib/Support/Hash.c", "");
   expect_refusal(run("profile", "--dry-run"), "other sources, paths or flags");
   start_machine();
   EXPECT_EQ(run("profile", "--dry-run").exit_code, 0);
