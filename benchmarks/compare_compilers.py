@@ -22,6 +22,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from compile_database import Entry, read_entries
+from cpu_time import wait_timed
 
 LEVELS = {"-O2": ["-O2", "-g0"], "-O0 -g": ["-O0", "-g"]}
 Compilers = dict[str, list[str]]
@@ -46,10 +47,10 @@ def compile_once(case: Case, name: str, compiler: list[str]) -> None:
         output = Path(scratch) / "out.o"
         command = [*compiler, *case.entry.command[1:], *LEVELS[case.level], "-o", str(output)]
         with subprocess.Popen(command, cwd=case.entry.folder) as process:
-            _, status, usage = os.wait4(process.pid, 0)
+            status, seconds = wait_timed(process)
         if status != 0:
             raise ValueError(f"{name} failed: {shlex.join(command)}")
-        case.seconds.setdefault(name, []).append(usage.ru_utime + usage.ru_stime)
+        case.seconds.setdefault(name, []).append(seconds)
         case.objects[name] = hashlib.sha256(output.read_bytes()).hexdigest()
 
 

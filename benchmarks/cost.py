@@ -17,6 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from cpu_time import wait_timed
+
 
 @dataclass
 class Cost:
@@ -33,11 +35,10 @@ def run(args: list[str], cwd: Path, env: dict[str, str] | None = None) -> float:
     with log.open("ab") as output, subprocess.Popen(
             args, cwd=cwd, env={**os.environ, **(env or {})},
             stdin=subprocess.DEVNULL, stdout=output, stderr=output) as process:
-        _, status, usage = os.wait4(process.pid, 0)
+        status, seconds = wait_timed(process)
     if status != 0:
-        sys.exit(f"error: {shlex.join(args)} exited with status "
-                 f"{os.waitstatus_to_exitcode(status)}\n  log: {log}")
-    return float(usage.ru_utime + usage.ru_stime)
+        sys.exit(f"error: {shlex.join(args)} exited with status {status}\n  log: {log}")
+    return seconds
 
 
 def target_file(tree: Path, name: str) -> str:

@@ -7,11 +7,12 @@ that whatever pgo-build adds stands out. Each figure is for one file, and should
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from cpu_time import wait_timed
 
 
 def write_project(folder: Path, count: int) -> None:
@@ -34,10 +35,10 @@ def write_project(folder: Path, count: int) -> None:
 
 def cpu_seconds(command: list[str]) -> float:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
+        status, seconds = wait_timed(process)
     if status != 0:
         sys.exit("error: pgo-build failed")
-    return float(usage.ru_utime + usage.ru_stime)
+    return seconds
 
 
 def kibibytes(folder: Path) -> float:
