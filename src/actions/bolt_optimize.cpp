@@ -3,6 +3,7 @@
 #include "pgo_build/actions/symbol_audit.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/quote.hpp"
+#include "pgo_build/toolchain/bolt.hpp"
 
 #include <fmt/format.h>
 
@@ -22,10 +23,8 @@ struct BoltFigures {
                words[3] == "branches") {
       taken_branches.push_back(parse_unsigned(words[0]).value_or(0));
     }
-    if (contains(line, "have invalid (possibly stale) profile"))
-      one_stale = words[1] == "1";
     if (contains(line, "belong to functions with invalid"))
-      one_cold_stale = one_stale && contains(line, "(0.0%)");
+      stale_ones_are_cold = contains(line, "(0.0%)");
     stale = stale || contains(line, "stale functions exceed");
   }
 
@@ -33,8 +32,7 @@ struct BoltFigures {
   std::uint64_t functions = 0;
   std::vector<std::uint64_t> taken_branches; ///< Before, then after.
   bool stale = false;
-  bool one_stale = false;
-  bool one_cold_stale = false; ///< As when the C runtime's exit code is of another kind of link.
+  bool stale_ones_are_cold = false;
 };
 
 /// BOLT takes another program's profile without a word, since start-up code always matches.
@@ -152,7 +150,9 @@ private:
     } catch (const Error& error) {
       if (!figures.stale)
         throw;
-      if (!figures.one_cold_stale)
+      // BOLT's threshold counts functions, however little they ran. A small program passes ours by
+      // the C runtime's exit code alone, which differs between a PIE and a fixed address.
+      if (!figures.stale_ones_are_cold || !contains(args, default_stale_threshold))
         throw failure(fmt::format("the BOLT profile of \"{}\" is stale", target), retrain_bolt,
                       error.evidence);
       command.args = override_options(command.args, {"-stale-threshold=100"});

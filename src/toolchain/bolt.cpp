@@ -58,7 +58,7 @@ Flags bolt_input_flags(const Toolchain& toolchain, bool eager_binding) {
 Strings bolt_optimize_defaults(bool large) {
   return {"-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions",
           "-split-all-cold", "-split-eh", "-dyno-stats", "-update-debug-sections",
-          "-stale-threshold=10",
+          default_stale_threshold,
           // Alignment for huge pages would turn a 20 KB program into 6 MB.
           large ? "-plt=hot" : "-no-huge-pages"};
 }

@@ -185,6 +185,20 @@ TEST(StoredBoltProfile, RebuildsTheSameBytesElsewhereAndRefusesWhatDoesNotFit) {
   EXPECT_THAT(run_with("no_lbr cpu-clock:u:\n1 main 4000 900\n1 work 0 10\n"),
               ExitsSaying(1, "stale"));
   EXPECT_TRUE(shipped == read_file(second.out / "final/bin/app"));
+
+  // One function of two no longer fits. That matters if it ran much, or if the user says so.
+  Strings fitting = split(read_file(first.out / "bolt_profile/app.fdata"), '\n');
+  std::erase_if(fitting, [](const std::string& line) { return !line.starts_with("1 work"); });
+  const auto with_misfit = [&](const std::string& count, const Strings& more) {
+    write_file(stored / "app.fdata", join(fitting, "\n") + "\n1 main 3 1 main 5 0 " + count + "\n");
+    Strings all = args;
+    append(all, more);
+    return second.run(all);
+  };
+  EXPECT_THAT(with_misfit("900000", {}), ExitsSaying(1, "stale"));
+  EXPECT_EQ(with_misfit("900000", {"--bolt-arg=-stale-threshold=60"}).exit_code, 0);
+  EXPECT_EQ(with_misfit("1", {}).exit_code, 0);
+  EXPECT_THAT(with_misfit("1", {"--bolt-arg=-stale-threshold=20"}), ExitsSaying(1, "stale"));
 }
 
 } // namespace

@@ -22,6 +22,8 @@ Bolt find_bolt(const std::string& chosen, const Toolchain& toolchain);
 /// stops a plugin with unresolved symbols from loading.
 Flags bolt_input_flags(const Toolchain& toolchain, bool eager_binding);
 
+inline constexpr const char* default_stale_threshold = "-stale-threshold=10";
+
 /// The defaults of the optimizing call. `large` is for a program of a compiler's size.
 Strings bolt_optimize_defaults(bool large);
 
