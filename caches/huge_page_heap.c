@@ -1,6 +1,6 @@
 // Linked into the programs of a toolchain. A compiler chases pointers through a heap of hundreds of
 // megabytes, so this puts the start of glibc's heap on huge pages, which many kernels give only
-// when asked. Build tools do not track the object: when you change this file, rename it.
+// when asked.
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>

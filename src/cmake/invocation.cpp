@@ -31,22 +31,26 @@ std::optional<std::string> CmakeInvocation::value(const std::string& name) const
   return std::nullopt;
 }
 
-std::string CmakeInvocation::after_own(const std::string& name, const char* variable,
+void CmakeInvocation::extend_flags(const std::string& name, const Strings& flags) {
+  add_flag(name, after_own(name, "", flags));
+}
+
+std::string CmakeInvocation::after_own(const std::string& name, const std::string& otherwise,
                                        const Strings& flags) const {
-  // CMake reads the environment variable only when the definition is absent.
-  const std::string own(trim(value(name).value_or(environment(variable))));
+  const std::string own(trim(value(name).value_or(otherwise)));
   return own + (own.empty() || flags.empty() ? "" : " ") + shell_join(flags);
 }
 
 std::string CmakeInvocation::program_ldflags() const {
-  return after_own("CMAKE_EXE_LINKER_FLAGS", "LDFLAGS", ldflags_);
+  return after_own("CMAKE_EXE_LINKER_FLAGS", environment("LDFLAGS"), ldflags_);
 }
 
 Strings CmakeInvocation::to_args() const {
   CmakeInvocation whole = *this;
   const auto extend = [&](const std::string& name, const char* variable, const Strings& flags) {
+    // CMake reads the environment variable only when the definition is absent.
     if (!flags.empty())
-      whole.add_flag(name, after_own(name, variable, flags));
+      whole.add_flag(name, after_own(name, environment(variable), flags));
   };
   extend("CMAKE_C_FLAGS", "CFLAGS", cflags_);
   extend("CMAKE_CXX_FLAGS", "CXXFLAGS", cflags_);

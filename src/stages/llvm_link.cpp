@@ -1,6 +1,5 @@
 #include "pgo_build/stages/llvm_link.hpp"
 
-#include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/flags.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -13,8 +12,8 @@ void link_for_speed(CmakeInvocation& invocation, const fs::path& heap_object, bo
   const std::string variable =
       "CMAKE_EXE_LINKER_FLAGS_" +
       boost::to_upper_copy(invocation.value("CMAKE_BUILD_TYPE").value_or(""));
-  const std::string own = invocation.value(variable).value_or("");
-  const bool chose_pie = contains(invocation.program_ldflags() + " " + own + " ", "-pie ");
+  const bool chose_pie = contains(
+      invocation.program_ldflags() + " " + invocation.value(variable).value_or("") + " ", "-pie ");
 
   Strings flags{heap_object};
   if (!chose_pie && contains(invocation.value("LLVM_USE_LINKER").value_or("lld"), "lld")) {
@@ -23,7 +22,7 @@ void link_for_speed(CmakeInvocation& invocation, const fs::path& heap_object, bo
     if (does_lto)
       append(flags, fixed.lto_link);
   }
-  invocation.add_flag(variable, own + (own.empty() ? "" : " ") + shell_join(flags));
+  invocation.extend_flags(variable, flags);
 }
 
 } // namespace pgo_build

@@ -1,5 +1,7 @@
 // The optimized stage, the audit of its use of the profile, and its install.
 #include "pgo_build/stages/pgo_scheme.hpp"
+#include "pgo_build/support/embedded.hpp"
+#include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
 
@@ -27,6 +29,14 @@ void complete_optimized(const Plan& plan, StageSpec& spec, const fs::path& profi
     spec.flags.add(bolt_input_flags(compiler, plan.project->is_toolchain()));
 }
 
+/// Build tools do not track an object that link flags name. With the source's hash in its name, an
+/// edit changes those flags, and costs a relink alone.
+fs::path add_heap_object(Plan& plan, const std::string& id) {
+  const std::string name = "huge_page_heap.c";
+  return add_support_object(plan, id, name,
+                            "-" + hash_text(embedded_files().at("caches/" + name)).substr(0, 8));
+}
+
 } // namespace
 
 void plan_optimized(Plan& plan) {
@@ -35,8 +45,7 @@ void plan_optimized(Plan& plan) {
   fs::path heap_object;
   Strings needs;
   if (plan.project->is_toolchain() && !plan.request.plain_link)
-    heap_object =
-        add_support_object(plan, needs.emplace_back("optimized.heap"), "huge_page_heap.c");
+    heap_object = add_heap_object(plan, needs.emplace_back("optimized.heap"));
   add_stage(
       plan,
       {.spec = {.name = "optimized",

@@ -146,8 +146,9 @@ StageSpec training_stage_spec(const Plan& plan) {
   return spec;
 }
 
-fs::path add_support_object(Plan& plan, const std::string& id, const std::string& name) {
-  fs::path object = plan.layout.hidden() / fs::path(name).replace_extension(".o");
+fs::path add_support_object(Plan& plan, const std::string& id, const std::string& name,
+                            const std::string& tag) {
+  fs::path object = plan.layout.hidden() / (fs::path(name).stem().string() + tag + ".o");
   // The object must suit the machine that the project is compiled for.
   Strings flags = settings_for(plan.request.pipeline, "instrumented").cflags;
   std::erase_if(flags, [](const std::string& flag) {

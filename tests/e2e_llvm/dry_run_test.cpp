@@ -1,5 +1,6 @@
 // The first rung: what the LLVM pipeline would run, and what it refuses.
 #include "e2e_llvm/checkout.hpp"
+#include "pgo_build/support/hash.hpp"
 
 namespace pgo_build::test {
 namespace {
@@ -149,7 +150,9 @@ TEST(LlvmDryRun, PlansLbrOnAnyMachineWithTheGluesSettings) {
 
 TEST(LlvmDryRun, LinksOnlyTheOptimizedProgramsForSpeedAndYieldsToTheUser) {
   const Checkout checkout;
-  const std::string heap = "OUT/.pgo-build/huge_page_heap.o";
+  const std::string heap =
+      "OUT/.pgo-build/huge_page_heap-" +
+      hash_text(read_file(checkout_path("caches/huge_page_heap.c"))).substr(0, 8) + ".o";
   const std::map<std::string, std::string> links{
       {"--lto=off", "RELEASE=" + heap + " -no-pie"},
       {"--lto=thin", "RELEASE=" + heap + " -no-pie -Wl,-plugin-opt=-relocation-model=pic"},

@@ -36,6 +36,8 @@ public:
   void add_cflags(const Strings& flags) { append(cflags_, flags); }
   /// The same for the flags of executables, modules and shared libraries, and LDFLAGS.
   void add_ldflags(const Strings& flags) { append(ldflags_, flags); }
+  /// Appends to any other variable that holds flags, after what a definition or a cache gave it.
+  void extend_flags(const std::string& name, const Strings& flags);
   void add_cache(InitialCache cache) { caches_.push_back(std::move(cache)); }
 
   /// What a definition, or else a cache, gives the variable.
@@ -58,7 +60,7 @@ private:
     std::string value;
   };
 
-  [[nodiscard]] std::string after_own(const std::string& name, const char* variable,
+  [[nodiscard]] std::string after_own(const std::string& name, const std::string& otherwise,
                                       const Strings& flags) const;
 
   std::vector<InitialCache> caches_;

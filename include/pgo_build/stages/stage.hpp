@@ -25,8 +25,10 @@ void add_install(Plan& plan, const std::string& id, const std::string& stage, co
 /// A stage that is built to be trained. It skips --lto, which would cost time and change no count.
 StageSpec training_stage_spec(const Plan& plan);
 
-/// Adds a step that compiles a file of caches/, and returns the object's path.
-fs::path add_support_object(Plan& plan, const std::string& id, const std::string& name);
+/// Adds a step that compiles a file of caches/, and returns the object's path, whose stem ends with
+/// `tag`.
+fs::path add_support_object(Plan& plan, const std::string& id, const std::string& name,
+                            const std::string& tag = "");
 
 /// Where a step of the merge leaves its profile.
 fs::path merged_profile(const Plan& plan, const std::string& step);
