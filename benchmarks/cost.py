@@ -11,13 +11,12 @@ import json
 import os
 import re
 import shlex
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from cpu_time import wait_timed
+from cpu_time import run
 
 
 @dataclass
@@ -27,18 +26,6 @@ class Cost:
     instrumented: float = 0
     optimized: float = 0
     total: float = 0  # With configures, training and merging.
-
-
-def run(args: list[str], cwd: Path, env: dict[str, str] | None = None) -> float:
-    """Runs a command, and returns the CPU seconds of it and its children."""
-    log = cwd / "cost.log"
-    with log.open("ab") as output, subprocess.Popen(
-            args, cwd=cwd, env={**os.environ, **(env or {})},
-            stdin=subprocess.DEVNULL, stdout=output, stderr=output) as process:
-        status, seconds = wait_timed(process)
-    if status != 0:
-        sys.exit(f"error: {shlex.join(args)} exited with status {status}\n  log: {log}")
-    return seconds
 
 
 def target_file(tree: Path, name: str) -> str:
