@@ -1,4 +1,4 @@
-// From perf's recording to a sample profile that changes what clang emits.
+// From perf's recording to a sample profile that clang applies.
 #include "pgo_build/profile/perf_samples.hpp"
 
 #include "fixture.hpp"
@@ -41,7 +41,7 @@ protected:
   fs::path busy = scratch.write("busy.c", busy_source);
 };
 
-TEST_F(PerfConversion, PlainSamplesOfAForkedPieChangeTheCode) {
+TEST_F(PerfConversion, PlainSamplesOfAForkedPieWeighItsBranches) {
   scratch.write("main.c", "void busy(void); int fork(void); int wait(int*);\n"
                           "int main(void) { if (fork() == 0) busy(); else wait(0); }");
   for (const int each : {19, 22}) {
@@ -50,11 +50,13 @@ TEST_F(PerfConversion, PlainSamplesOfAForkedPieChangeTheCode) {
     record({scratch / "app"});
     convert("app");
     EXPECT_EQ(summarize_profile(merged, tools).hottest.at(0).name, "busy");
-    build({"-S", "busy.c", "-o", "plain.s"});
-    build({"-S", "busy.c", "-o", "fast.s", "-fprofile-sample-use=merged",
+    build({"-S", "-emit-llvm", "busy.c", "-o", "fast.ll", "-fprofile-sample-use=merged",
            "-fsample-profile-use-profi"});
-    EXPECT_THAT(read_file(scratch / "plain.s"), Not(HasSubstr(".text.hot")));
-    EXPECT_THAT(read_file(scratch / "fast.s"), HasSubstr(".text.hot"));
+    // A function that the profile misses has the count -1, and no weights. Whether clang then calls
+    // it hot depends on where the few samples fell.
+    EXPECT_THAT(read_file(scratch / "fast.ll"),
+                AllOf(testing::ContainsRegex("function_entry_count\", i64 [1-9]"),
+                      HasSubstr("branch_weights")));
   }
 }
 
