@@ -6,6 +6,7 @@
 #include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace pgo_build {
 namespace {
@@ -62,11 +63,12 @@ public:
           std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
 
     Paths results;
+    std::set<fs::path> counted;
     for (auto& [name, target] : built.targets) {
       if (!fs::exists(target.file))
         throw failure(tool.program() + " succeeded, but did not create " + target.file.string(),
                       "delete " + tree.string() + " and run again");
-      target.size = fs::file_size(target.file);
+      target.size = counted.insert(real_path(target.file)).second ? fs::file_size(target.file) : 0;
       results.push_back(target.file);
     }
     return {.facts = built.to_facts(),

@@ -1,5 +1,7 @@
 #include "pgo_build/actions/built_tree.hpp"
 
+#include "pgo_build/support/elf.hpp"
+
 namespace pgo_build {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuiltTarget, type, file, size)
@@ -24,6 +26,15 @@ void collect_test_files(const fs::path& folder, Paths& files) {
   });
 }
 
+/// In LLVM's multicall build a tool's target only depends on the one program, whose build leaves a
+/// link with the tool's name beside it. Empty for any other target.
+fs::path multicall_link(const CodeModel& model, const Target& target) {
+  if (target.type != "UTILITY" || !contains(target.dependencies, "llvm-driver"))
+    return {};
+  const fs::path link = model.target("llvm-driver").file.parent_path() / target.name;
+  return is_elf(link) ? link : fs::path();
+}
+
 } // namespace
 
 BuiltTree BuiltTree::from(const Json& facts) {
@@ -42,6 +53,8 @@ BuiltTree read_built_tree(const fs::path& tree, const Strings& targets, bool ins
   model.for_each_needed(wanted, [&](const Target& target) {
     if (target.is_loadable() || (!target.file.empty() && contains(wanted, target.name)))
       built.targets[target.name] = {target.type, target.file};
+    else if (const fs::path link = multicall_link(model, target); !link.empty())
+      built.targets[target.name] = {"EXECUTABLE", link};
   });
   collect_test_files(tree, built.test_files);
   return built;

@@ -2,6 +2,8 @@
 
 #include "pgo_build/support/elf.hpp"
 
+#include <set>
+
 namespace pgo_build {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prefix, root, products, library_folders, size)
@@ -11,8 +13,10 @@ Prefix Prefix::from(const Json& facts) { return facts.empty() ? Prefix() : facts
 Json Prefix::to_facts() const {
   Prefix measured = *this;
   measured.size = 0;
+  std::set<fs::path> counted;
   for (const auto& [name, path] : products)
-    measured.size += fs::file_size(root / path);
+    if (counted.insert(real_path(root / path)).second)
+      measured.size += fs::file_size(root / path);
   return measured;
 }
 

@@ -12,6 +12,8 @@ SwappedFiles::SwappedFiles(fs::path tree, const Swaps& swaps) : tree_(std::move(
     for (const auto& [name, stand_in] : swaps) {
       const fs::path file = fs::canonical(name);
       const fs::path kept = journal_of(tree_) / file.lexically_relative(fs::canonical(tree_));
+      if (fs::exists(kept)) // Another name for a file that is swapped already.
+        continue;
       fs::create_directories(kept.parent_path());
       fs::rename(file, kept);
       fs::copy_file(stand_in, file);

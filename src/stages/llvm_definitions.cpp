@@ -20,8 +20,9 @@ bool suits(const std::string& name, LlvmConfigure configure) {
     return configure == LlvmConfigure::Instrumented || configure == LlvmConfigure::Installed;
   if (is({"LLVM_TARGETS_TO_BUILD", "LLVM_EXPERIMENTAL_TARGETS_TO_BUILD", "CMAKE_BUILD_TYPE"}))
     return configure != LlvmConfigure::Stage1;
-  if (name == "LLVM_ENABLE_RUNTIMES" || name.starts_with("CMAKE_INSTALL_") ||
-      name.starts_with("LLVM_INSTALL_") || contains(name, "DISTRIBUTION"))
+  if (is({"LLVM_ENABLE_RUNTIMES", "LLVM_TOOL_LLVM_DRIVER_BUILD"}) ||
+      name.starts_with("CMAKE_INSTALL_") || name.starts_with("LLVM_INSTALL_") ||
+      contains(name, "DISTRIBUTION"))
     return configure == LlvmConfigure::Installed;
   return true;
 }

@@ -40,6 +40,9 @@ public:
       : request_(request), pipeline_(request.pipeline), tools_(tools), layout_{request.out},
         llvm_(request.source), user_(user_invocation(request, tools, "optimized")) {
     refuse_conflicting_definitions(request, tools);
+    if (lld_is_clang() && contains(request.bolt_products, "lld"))
+      throw bad_input("with LLVM_TOOL_LLVM_DRIVER_BUILD, lld is the same program as clang",
+                      "leave out --bolt-product lld; BOLT's work on clang covers it");
   }
 
   [[nodiscard]] CmakeInvocation invocation(const StageSpec& stage,
@@ -94,8 +97,9 @@ public:
     Strings names = products();
     // The training links so little that instrumenting lld would not pay.
     const fs::path& stored = request_.use_bolt_profile;
-    if (is_toolchain() && (stored.empty() ? tools_.bolt_mode == BoltMode::Instrument
-                                          : !fs::exists(stored / bolt_profile_name("lld"))))
+    const bool unprofiled = stored.empty() ? tools_.bolt_mode == BoltMode::Instrument
+                                           : !fs::exists(stored / bolt_profile_name("lld"));
+    if ((is_toolchain() && unprofiled) || lld_is_clang())
       std::erase(names, "lld");
     return names;
   }
@@ -143,6 +147,13 @@ private:
   static void default_to_release(CmakeInvocation& invocation) {
     if (invocation.value("CMAKE_BUILD_TYPE").value_or("").empty())
       invocation.add_flag("CMAKE_BUILD_TYPE", "Release");
+  }
+
+  /// LLVM's multicall program takes in the tools of the distribution.
+  [[nodiscard]] bool lld_is_clang() const {
+    const Strings shipped = split(user_.value("LLVM_DISTRIBUTION_COMPONENTS").value_or(""), ';');
+    return is_toolchain() && cmake_truth(user_.value("LLVM_TOOL_LLVM_DRIVER_BUILD").value_or("")) &&
+           (shipped.empty() || (contains(shipped, "clang") && contains(shipped, "lld")));
   }
 
   [[nodiscard]] Strings big_libraries() const {

@@ -27,6 +27,21 @@ TEST(SwappedFiles, AreReachedThroughLinksAndGoBackUntouched) {
   EXPECT_EQ(files_under(scratch / "killed").size(), 2U);
 }
 
+TEST(SwappedFiles, KeepTheOriginalOfAFileWithTwoNames) {
+  const Scratch scratch;
+  const fs::path real = scratch.write("tree/llvm", "original");
+  Swaps swaps;
+  for (const char* name : {"tree/clang", "tree/lld"}) {
+    fs::create_symlink("llvm", scratch / name);
+    swaps[scratch / name] = scratch.write("other", "stand-in");
+  }
+  {
+    const SwappedFiles swapped(scratch / "tree", swaps);
+    EXPECT_EQ(read_file(real), "stand-in");
+  }
+  EXPECT_EQ(read_file(real), "original");
+}
+
 TEST(SwappedFiles, GoBackIfAStandInIsMissing) {
   const Scratch scratch;
   const fs::path app = scratch.write("tree/app", "original");

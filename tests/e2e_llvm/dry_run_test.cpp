@@ -91,6 +91,7 @@ TEST(LlvmDryRun, SendsEachDefinitionWhereItMakesSense) {
       {"LLVM_TARGETS_TO_BUILD=ARM", {"instrumented", "instrumentation_run", "optimized"}},
       {"CMAKE_BUILD_TYPE=MinSizeRel", {"instrumented", "instrumentation_run", "optimized"}},
       {"LLVM_ENABLE_RUNTIMES=libcxx", {"optimized"}},
+      {"LLVM_TOOL_LLVM_DRIVER_BUILD=ON", {"optimized"}},
       {"CMAKE_INSTALL_PREFIX=/opt/x", {"optimized"}},
       {"LLVM_DISTRIBUTION_COMPONENTS=clang", {"optimized"}},
       {"CMAKE_C_COMPILER=" + find_program("gcc").string(), {"stage1"}},

@@ -117,6 +117,29 @@ TEST(MiniLlvm, TakesAContextSensitiveRoundAndSamplesForBolt) {
   EXPECT_TRUE(fs::exists(checkout.out / "optimized/bin/llvm-tblgen"));
 }
 
+TEST(MiniLlvm, AMulticallProgramIsLinkedBoltedAndCountedOnce) {
+  const Checkout checkout;
+  const auto run_with = [&](const std::string& flag) {
+    return checkout.run({"--stage1-dir", installed_llvm(), "--lto=thin",
+                         "--cmake-extra-arg=LLVM_TOOL_LLVM_DRIVER_BUILD=ON", flag});
+  };
+  const fs::path program = checkout.out / "final/bin/llvm";
+  for (const std::string flag : {"--bolt=instrument", "--bolt=perf"}) {
+    const Ran result = run_with(flag);
+    ASSERT_EQ(result.exit_code, 0) << result.err;
+    for (const char* product : {"clang", "lld"}) {
+      EXPECT_EQ(result.report["artifacts"][product], (program.parent_path() / product).string());
+      EXPECT_TRUE(fs::equivalent(program.parent_path() / product, program)) << product;
+    }
+    EXPECT_TRUE(is_bolted(program));
+    EXPECT_EQ(result.report["variants"].back()["size_bytes"], fs::file_size(program));
+    EXPECT_GT(result.report["profile_applied"], 0.99);
+    EXPECT_THAT(run_with(flag).ran(), IsEmpty());
+  }
+  EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "instrumented"));
+  EXPECT_THAT(run_with("--bolt-product=lld").err, HasSubstr("lld is the same program as clang"));
+}
+
 TEST(MiniLlvm, FailsIfTrainingNeverRanLld) {
   const Checkout checkout;
   write_file(checkout.root / "one.c", "int one(void) { return 1; }\n");

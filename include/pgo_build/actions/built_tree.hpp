@@ -8,7 +8,7 @@ namespace pgo_build {
 struct BuiltTarget {
   std::string type;
   fs::path file;
-  std::uint64_t size = 0;
+  std::uint64_t size = 0; ///< 0 if an earlier target has the same file.
 
   [[nodiscard]] bool is_loadable() const { return Target{.type = type}.is_loadable(); }
 };
