@@ -68,7 +68,7 @@ public:
       if (!fs::exists(target.file))
         throw failure(tool.program() + " succeeded, but did not create " + target.file.string(),
                       "delete " + tree.string() + " and run again");
-      target.size = counted.insert(real_path(target.file)).second ? fs::file_size(target.file) : 0;
+      target.size = count_size_once(target.file, counted);
       results.push_back(target.file);
     }
     return {.facts = built.to_facts(),

@@ -15,8 +15,7 @@ Json Prefix::to_facts() const {
   measured.size = 0;
   std::set<fs::path> counted;
   for (const auto& [name, path] : products)
-    if (counted.insert(real_path(root / path)).second)
-      measured.size += fs::file_size(root / path);
+    measured.size += count_size_once(root / path, counted);
   return measured;
 }
 

@@ -166,6 +166,10 @@ Paths files_under(const fs::path& root) {
 
 bool is_plain_file(const fs::path& path) { return fs::is_regular_file(fs::symlink_status(path)); }
 
+std::uint64_t count_size_once(const fs::path& file, std::set<fs::path>& counted) {
+  return counted.insert(real_path(file)).second ? fs::file_size(file) : 0;
+}
+
 fs::path real_path(const fs::path& path) {
   const fs::path real = fs::weakly_canonical(fs::absolute(path));
   return real.has_filename() ? real : real.parent_path();

@@ -32,5 +32,15 @@ TEST(Files, ADroppedFileLeavesMemoryUnlessItLivesThere) {
   EXPECT_EQ(read_file(file), contents);
 }
 
+TEST(Files, AFileWithTwoNamesIsCountedOnce) {
+  const Scratch scratch;
+  const fs::path program = scratch.write("llvm", "12345");
+  fs::create_symlink("llvm", scratch / "clang");
+  std::set<fs::path> counted;
+  EXPECT_EQ(count_size_once(scratch / "clang", counted), 5U);
+  EXPECT_EQ(count_size_once(program, counted), 0U);
+  EXPECT_EQ(count_size_once(scratch.write("other", "12345"), counted), 5U);
+}
+
 } // namespace
 } // namespace pgo_build::test

@@ -3,7 +3,9 @@
 
 #include "pgo_build/support/text.hpp"
 
+#include <cstdint>
 #include <filesystem>
+#include <set>
 #include <utility>
 
 namespace pgo_build {
@@ -60,6 +62,8 @@ void link_tree(const fs::path& from, const fs::path& to);
 Paths files_under(const fs::path& root);
 /// True for a file that is not a symbolic link.
 bool is_plain_file(const fs::path& path);
+/// The size of `file`, which joins `counted`; 0 if it was there already, through any symbolic link.
+std::uint64_t count_size_once(const fs::path& file, std::set<fs::path>& counted);
 
 /// Absolute, with symbolic links resolved as far as the path exists, and no trailing slash.
 fs::path real_path(const fs::path& path);
