@@ -3,7 +3,8 @@
 
 The usual recipe is plain CMake and ninja: an instrumented tree, the training, llvm-profdata and an
 optimized tree, with the profile and LTO flags in CMAKE_C_FLAGS and CMAKE_CXX_FLAGS of both trees.
-The two run at the same time, so that a machine's slow phases fall on both.
+The two run at the same time, so that a machine's slow phases fall on both. With --rounds, each
+figure is the median of that many runs from nothing, followed by the lowest and highest ratio.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from cpu_time import run
 
@@ -101,29 +103,47 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--llvm", type=path, default="/usr/lib/llvm-19", help="its prefix")
     parser.add_argument("--program", default="pgo-build", help="its name or absolute path")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--rounds", type=int, default=1,
+                        help="6 or more make the range a 95%% interval of the median")
     options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     if options.work.exists():
         parser.error(f"{options.work} exists; name a new folder")
     return options
 
 
+def run_round(options: argparse.Namespace, work: Path) -> dict[str, tuple[float, float]]:
+    """For each measure, the CPU seconds of pgo-build and of the usual recipe."""
+    with ThreadPoolExecutor() as pool:
+        beside = pool.submit(usual_recipe, options, work / "usual")
+        ours = pgo_build(options, work / "pgo-build", weight=1)
+        again = pgo_build(options, work / "pgo-build", weight=2)
+        usual = beside.result()
+    cache = work / "pgo-build/out/.pgo-build/parse-cache"
+    size = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
+    print(f"parse cache on disk: {size / 1e6:.1f} MB", flush=True)
+    return {"Instrumented + optimized builds": (ours.instrumented + ours.optimized,
+                                                usual.instrumented + usual.optimized),
+            "Optimized build for a new profile": (again.optimized, usual.optimized),
+            "Everything": (ours.total, usual.total)}
+
+
+def table_row(name: str, pairs: list[tuple[float, float]]) -> str:
+    """A ratio is taken within its round, since the machine's speed differs between rounds."""
+    ours, usual = zip(*pairs)
+    ratios = [measured / reference for measured, reference in pairs]
+    row = f"{name:<36}{median(ours):>10.1f}{median(usual):>10.1f}{median(ratios):>8.3f}"
+    return row + (f"  ({min(ratios):.3f} to {max(ratios):.3f})" if len(pairs) > 1 else "")
+
+
 def main() -> None:
     options = parse_options()
-    with ThreadPoolExecutor() as pool:
-        beside = pool.submit(usual_recipe, options, options.work / "usual")
-        ours = pgo_build(options, options.work / "pgo-build", weight=1)
-        again = pgo_build(options, options.work / "pgo-build", weight=2)
-        usual = beside.result()
-    cache = options.work / "pgo-build/out/.pgo-build/parse-cache"
-    size = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
-    print(f"parse cache on disk: {size / 1e6:.1f} MB")
+    rounds = [run_round(options, options.work / f"round-{number + 1}")
+              for number in range(options.rounds)]
     print(f"{'CPU seconds':<36}{'pgo-build':>10}{'usual':>10}{'ratio':>8}")
-    for name, measured, reference in [
-            ("Instrumented + optimized builds", ours.instrumented + ours.optimized,
-             usual.instrumented + usual.optimized),
-            ("Optimized build for a new profile", again.optimized, usual.optimized),
-            ("Everything", ours.total, usual.total)]:
-        print(f"{name:<36}{measured:>10.1f}{reference:>10.1f}{measured / reference:>8.2f}")
+    for name in rounds[0]:
+        print(table_row(name, [measures[name] for measures in rounds]))
 
 
 if __name__ == "__main__":

@@ -15,17 +15,32 @@ Strings lines_of(const std::string& script, const Strings& args) {
   return split(output_of(command), '\n');
 }
 
-TEST(CostBenchmark, GivesARatioForEachMeasure) {
+Strings cost_of_one_file(const std::string& rounds) {
   const Scratch scratch;
   scratch.write("app/main.cpp", "int main(int count, char**) { return count > 1; }\n");
   scratch.write("app/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(app CXX)\n"
                                       "add_executable(app main.cpp)\n");
+  return lines_of("cost.py", {scratch / "app", scratch / "work", "--target=app",
+                              "--train=${target:app}", "--rounds=" + rounds});
+}
+
+TEST(CostBenchmark, GivesARatioForEachMeasure) {
   const std::string figures = "( +[0-9]+\\.[0-9]+){3}";
-  EXPECT_THAT(lines_of("cost.py", {scratch / "app", scratch / "work", "--target=app",
-                                   "--train=${target:app}"}),
+  EXPECT_THAT(cost_of_one_file("1"),
               testing::IsSupersetOf({MatchesRegex("parse cache: .'parsed': 0, 'reused': 1, .*"),
                                      MatchesRegex("Instrumented . optimized builds" + figures),
                                      MatchesRegex("Optimized build for a new profile" + figures)}));
+}
+
+TEST(CostBenchmark, StartsEachRoundFromNothingAndGivesTheMedianWithItsRange) {
+  const Strings lines = cost_of_one_file("2");
+  EXPECT_THAT(lines, testing::Contains(testing::HasSubstr("'parsed': 1, 'reused': 1")).Times(2));
+  ASSERT_THAT(lines.back(), MatchesRegex(R"(Everything( +[0-9.]+){3}  \([0-9.]+ to [0-9.]+\))"));
+  const Strings words = split(lines.back(), ' ');
+  const double lowest = std::stod(words.at(4).substr(1));
+  const double highest = std::stod(words.at(6));
+  EXPECT_LE(lowest, highest);
+  EXPECT_NEAR(std::stod(words.at(3)), (lowest + highest) / 2, 0.0011);
 }
 
 TEST(ToolchainCostBenchmark, SumsTheStepsAfterStage1InPlainBuilds) {
