@@ -54,7 +54,7 @@ Strings StepContext::end_leftovers(Seconds patience) const {
 void StepContext::log(std::string_view line) { log_.write(std::string(line) + "\n", log_path_); }
 
 void StepContext::output(std::string_view line) {
-  if (quiet || (is_noise && is_noise(line)))
+  if (quiet || is_noise(line))
     return;
   log(line);
   observer_.output(id_, line);

@@ -38,8 +38,9 @@ ExitStatus Runner::run(const Command& command, const RunOptions& options) {
 
 void Runner::check(const Command& command, const std::string& fix, RunOptions options) {
   OutputTail tail;
-  options.on_line = [&tail, inner = std::move(options.on_line)](std::string_view line) {
-    tail.add(line);
+  options.on_line = [this, &tail, inner = std::move(options.on_line)](std::string_view line) {
+    if (!is_noise(line))
+      tail.add(line);
     if (inner)
       inner(line);
   };

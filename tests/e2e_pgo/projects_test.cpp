@@ -135,6 +135,19 @@ TEST(Projects, BadInputIsRefusedBeforeTheProjectIsCompiled) {
   EXPECT_FALSE(fs::exists(project.out / "instrumented/CMakeFiles/app.dir/main.c.o"));
 }
 
+TEST(Projects, ThatDoNotCompileGetAnErrorThatQuotesOnlyTheLog) {
+  const Project project;
+  project.write("main.c", "#error not finished\n");
+  const Ran failed = project.run();
+  ASSERT_TRUE(ends_with(failed, 1, {"instrumented.build", "error: not finished", "  | FAILED: "}));
+  const std::string log = read_file(project.out / "logs/instrumented.build.log");
+  constexpr std::string_view quote = "  | ";
+  for (const std::string& line : split(failed.err, '\n'))
+    if (line.starts_with(quote)) {
+      EXPECT_TRUE(mentions(log, {line.substr(quote.size(), 80)}));
+    }
+}
+
 TEST(Projects, ThatGlobTheOutFolderAreToldSo) {
   Project project;
   project.out = project.source / "out";

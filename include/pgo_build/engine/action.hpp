@@ -35,8 +35,6 @@ public:
 
   /// The facts of this step's last run if its inputs are unchanged since, else an empty object.
   Json previous = Json::object();
-  /// Lines that are not worth logging.
-  std::function<bool(std::string_view line)> is_noise;
   /// Keeps commands and their output out of the log, for a step that repeats them many times.
   bool quiet = false;
 

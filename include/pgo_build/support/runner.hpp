@@ -26,6 +26,9 @@ public:
 
   /// Hears of each command that has ended, even one that was interrupted.
   virtual void account(const ExitStatus& /*status*/) {}
+
+  /// Lines that belong neither in a log nor in an error.
+  std::function<bool(std::string_view line)> is_noise = [](std::string_view) { return false; };
 };
 
 /// The last lines of some output, and what they say about why a command failed.
