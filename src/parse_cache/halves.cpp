@@ -23,6 +23,8 @@ Strings forced_includes(const Compile& compile) {
 }
 
 /// Runs the front end. The result is stored unless its inputs changed meanwhile.
+/// This needs a run of its own: the bitcode that -fembed-bitcode leaves in an object has lost
+/// llvm.compiler.used, so later stages would drop the symbols that the source marks as used.
 ParseEntry parse_source(const Compile& compile, const ParsePlan& plan, const ParseStore& store) {
   const MemoryFile poison(poison_header());
   const MemoryFile depfile;

@@ -88,6 +88,14 @@ TEST_P(Stages, FileNamesAndDebugInformationHoldNoOtherStagesFolder) {
   EXPECT_EQ(outcome("another", {"-g"}), "reused");
 }
 
+TEST_P(Stages, SymbolsMarkedUsedSurvive) {
+  scratch.write("src/main.cpp", "[[gnu::used]] static const char stamp[] = \"release 7\";\n");
+  EXPECT_EQ(outcome("instrumented", {"-fprofile-generate"}), "parsed");
+  const CompileOutput baseline = compare("baseline");
+  EXPECT_EQ(baseline.outcome, "reused");
+  EXPECT_THAT(baseline.object, HasSubstr("release 7"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Clang, Stages, testing::Values(19, 22));
 
 using Sharing = Workbench;
