@@ -18,8 +18,8 @@ pgo_build_layer(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Th
 pgo_build_layer(engine PUBLIC pgo_build_support)
 pgo_build_layer(cmake PUBLIC pgo_build_support)
 pgo_build_layer(toolchain PUBLIC pgo_build_support)
-pgo_build_layer(profile PUBLIC pgo_build_support)
-pgo_build_layer(pipeline PUBLIC pgo_build_support)
+pgo_build_layer(profile PUBLIC pgo_build_support PRIVATE PkgConfig::libmd)
+pgo_build_layer(pipeline PUBLIC pgo_build_support PRIVATE PkgConfig::re2)
 pgo_build_layer(actions PUBLIC pgo_build_engine pgo_build_cmake pgo_build_toolchain
                 pgo_build_profile pgo_build_pipeline PRIVATE Boost::headers)
 pgo_build_layer(stages PUBLIC pgo_build_actions)

@@ -30,7 +30,8 @@ pgo_build_tests(parse_cache pgo_build_parse_cache)
 add_dependencies(parse_cache_tests pgo-build-cc)
 
 # Stories about the real program, each in a scratch folder.
-foreach(story e2e_pgo e2e_reruns e2e_bolt e2e_shipping e2e_llvm e2e_delivery)
+file(GLOB stories CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} e2e_*)
+foreach(story IN LISTS stories)
   pgo_build_tests(${story})
   if(TARGET ${story}_tests)
     add_dependencies(${story}_tests pgo-build)
