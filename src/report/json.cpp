@@ -46,6 +46,7 @@ ReportJson json_of(const RunReport::Variant& variant) {
   if (variant.speedup)
     json["speedup"] = json_of(*variant.speedup);
   json["benchmarks"] = json_object(variant.benchmarks);
+  json["settings"] = variant.settings;
   return json;
 }
 
@@ -113,7 +114,20 @@ std::string render_json(const RunReport& report) {
                              {{"mode", or_null(report.bolt_mode)},
                               {"perf_event", or_null(report.perf_event)},
                               {"files", json_array(report.bolt)}}},
-                            {"warnings", report.warnings}});
+                            {"warnings", report.warnings},
+                            {"date", or_null(report.date)},
+                            {"revision", or_null(report.revision)},
+                            {"command", or_null(report.command)},
+                            {"emulator", or_null(report.emulator)},
+                            {"training_coverage", or_null(report.training_coverage)},
+                            {"untrained", json_array(report.untrained)},
+                            {"uninstrumented", report.uninstrumented},
+                            {"unreachable_share", or_null(report.unreachable_share)},
+                            {"unreachable", json_array(report.unreachable)},
+                            {"profile_age_commits", or_null(report.profile_age_commits)},
+                            {"needed_libraries", report.needed_libraries},
+                            {"least_glibc", or_null(report.least_glibc)},
+                            {"shipped_sizes", report.shipped_sizes}});
 }
 
 } // namespace pgo_build

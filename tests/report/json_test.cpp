@@ -16,7 +16,11 @@ TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
     "compiler": null, "steps": [], "profile": null, "artifacts": {}, "training": [],
     "profile_applied": null, "hottest": [], "lost": [], "variants": [], "shipped": null,
     "parse_cache": {"parsed": 0, "reused": 0, "direct": {}},
-    "bolt": {"mode": null, "perf_event": null, "files": []}, "warnings": []})"));
+    "bolt": {"mode": null, "perf_event": null, "files": []}, "warnings": [],
+    "date": null, "revision": null, "command": null, "emulator": null, "training_coverage": null,
+    "untrained": [], "uninstrumented": [], "unreachable_share": null, "unreachable": [],
+    "profile_age_commits": null, "needed_libraries": [], "least_glibc": null,
+    "shipped_sizes": {}})"));
 }
 
 TEST(ReportJson, HoldsTheResults) {

@@ -23,8 +23,9 @@ struct RunReport {
   struct Variant {
     std::string name; ///< "baseline", "pgo" or "bolt".
     std::uint64_t size_bytes = 0;
-    std::optional<Speedup> speedup;            ///< Against the baseline, over all benchmarks.
-    std::map<std::string, Speedup> benchmarks; ///< The same for each one.
+    std::optional<Speedup> speedup;              ///< Against the baseline, over all benchmarks.
+    std::map<std::string, Speedup> benchmarks;   ///< The same for each one.
+    std::map<std::string, std::string> settings; ///< What it was built with, such as lto: thin.
   };
   struct BoltedFile {
     std::string file; ///< Relative to final/.
@@ -58,6 +59,24 @@ struct RunReport {
   std::string perf_event; ///< The event that perf really sampled, if it ran.
   std::vector<BoltedFile> bolt;
   Strings warnings; ///< All of them, the steps' included.
+
+  std::string date;     ///< When the run started, in UTC: 2026-01-31T09:30:00Z.
+  std::string revision; ///< The source's git commit; empty outside git.
+  std::string command;  ///< As a shell would take it.
+  std::string emulator; ///< The command that the programs run under; empty if they run natively.
+
+  /// The share of the benchmarks' counts that lies in blocks which training ran.
+  std::optional<double> training_coverage;
+  std::vector<Function> untrained; ///< Those with most counts outside it, the largest first.
+  Strings uninstrumented;          ///< Built and linked into a product, but without a profile.
+  /// The share of the sampled time that is spent in code which PGO does not compile.
+  std::optional<double> unreachable_share;
+  std::vector<Share> unreachable; ///< Where it goes, as shares of all time, the largest first.
+  std::optional<std::uint64_t> profile_age_commits; ///< Commits since a stored profile was made.
+
+  Strings needed_libraries; ///< What the shipped files load from outside final/.
+  std::string least_glibc;  ///< The oldest glibc that runs them, such as "2.34"; may be empty.
+  std::map<std::string, std::uint64_t> shipped_sizes; ///< Of each of `artifacts`, in bytes.
 };
 
 /// report.json.
