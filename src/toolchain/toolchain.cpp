@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <sys/utsname.h>
 
 namespace pgo_build {
 namespace {
@@ -19,6 +20,22 @@ std::string printed_by(const Strings& args) {
   } catch (const Error&) {
     return "";
   }
+}
+
+std::string ask_driver(const Toolchain& toolchain, const Strings& question) {
+  Strings args{toolchain.cc};
+  append(args, toolchain.target_flags);
+  append(args, question);
+  return printed_by(args);
+}
+
+bool runs_here(const std::string& triple) {
+  utsname here{};
+  uname(&here);
+  const std::string_view own = here.machine;
+  const std::string processor = replace_all(triple.substr(0, triple.find('-')), "powerpc", "ppc");
+  return processor.empty() || processor == own || (own == "x86_64" && processor.ends_with("86")) ||
+         (own.starts_with("arm") && processor.starts_with("arm"));
 }
 
 std::string rest_of_line(std::string_view text, std::string_view start) {
@@ -103,12 +120,15 @@ std::string tool_version(const fs::path& tool) {
   return version_in(std::string_view(banner).substr(llvm == std::string::npos ? 0 : llvm));
 }
 
-Toolchain probe_toolchain(const std::string& cc, const std::string& cxx) {
+Toolchain probe_toolchain(const std::string& cc, const std::string& cxx,
+                          const Strings& target_flags) {
   const std::string fix = "give --compiler an installed clang or gcc; pgo-build doctor lists them";
-  Toolchain toolchain{.cc = find_program(cc)};
+  Toolchain toolchain{.cc = find_program(cc), .target_flags = target_flags};
   if (toolchain.cc.empty())
     throw bad_input(fmt::format("the compiler {} was not found", cc), fix);
-  const std::string banner = printed_by({toolchain.cc, "-v"});
+  const std::string banner = ask_driver(toolchain, {"-v"});
+  toolchain.target = rest_of_line(banner, "Target: ");
+  toolchain.cross = !runs_here(toolchain.target);
   if (contains(banner, "clang version ")) {
     toolchain.version = version_in(banner.substr(banner.find("clang version ")));
     find_clang_tools(toolchain, banner);
@@ -173,7 +193,7 @@ Toolchain default_toolchain() {
 fs::path runtime_library(const Toolchain& toolchain, const std::string& name) {
   // The link line has the one of several possible places that this driver uses.
   for (const std::string& word :
-       shell_split(printed_by({toolchain.cc, "-###", "-fprofile-generate", "-xc", "/dev/null"})))
+       shell_split(ask_driver(toolchain, {"-###", "-fprofile-generate", "-xc", "/dev/null"})))
     if (fs::path library = renamed(word, "clang_rt.profile", "clang_rt." + name); !library.empty())
       return fs::exists(library) ? library : fs::path();
   return {};

@@ -33,6 +33,15 @@ TEST(Toolchain, KnowsGccAndRefusesWhatIsNoCompiler) {
   EXPECT_THROW(probe_toolchain("no-such-compiler"), Error);
 }
 
+TEST(Toolchain, KnowsTheMachineThatItBuildsFor) {
+  const fs::path clang = llvm_tool(22, "clang");
+  EXPECT_FALSE(probe_toolchain(clang).cross);
+  EXPECT_FALSE(probe_toolchain(clang, "", {"-m32"}).cross);
+  const Toolchain arm = probe_toolchain(clang, "", {"--target=aarch64-linux-gnu"});
+  EXPECT_TRUE(arm.cross);
+  EXPECT_EQ(arm.target, "aarch64-unknown-linux-gnu");
+}
+
 TEST(BoltOptions, AChosenOneReplacesTheDefaultOfTheSameName) {
   EXPECT_THAT(override_options({"-split-eh", "-split-functions", "-icf=1"},
                                {"--split-eh=0", "-icf=safe", "-split"}),

@@ -20,6 +20,11 @@ struct Toolchain {
   fs::path profdata;
   fs::path profgen;
 
+  std::string target;   ///< The machine that it builds for, such as "aarch64-linux-gnu".
+  Strings target_flags; ///< What tells the driver of that machine: --target, --sysroot, -m32.
+  bool cross = false;   ///< True if this machine cannot run its programs.
+  Strings emulator;     ///< Goes in front of each of its programs. Empty if they run as they are.
+
   [[nodiscard]] bool is_clang() const { return family == CompilerFamily::Clang; }
   [[nodiscard]] unsigned major() const;
   /// Such as "clang 19.1.7".
@@ -27,7 +32,8 @@ struct Toolchain {
 };
 
 /// Asks a C compiler what it is. An empty `cxx` means the C++ compiler that goes with it.
-Toolchain probe_toolchain(const std::string& cc, const std::string& cxx = "");
+Toolchain probe_toolchain(const std::string& cc, const std::string& cxx = "",
+                          const Strings& target_flags = {});
 
 /// Where the tools of an LLVM build tree or install prefix are, or will be. Looks at no file.
 Toolchain llvm_toolchain_at(const fs::path& prefix, std::string version);
