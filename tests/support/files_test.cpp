@@ -2,10 +2,12 @@
 #include "harness/scratch.hpp"
 
 #include <fcntl.h>
+#include <fstream>
 #include <gtest/gtest.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 namespace pgo_build::test {
 namespace {
@@ -18,18 +20,24 @@ bool is_cached(const fs::path& file) {
   return (state & 1U) != 0;
 }
 
-TEST(Files, ADroppedFileLeavesMemoryUnlessItLivesThere) {
-  const Scratch scratch;
+TEST(Files, ADroppedFileLeavesMemory) {
+  // /tmp may be a tmpfs, whose files have nowhere else to be. /var/tmp is on a disk.
+  const fs::path file = "/var/tmp/pgo-build-dropped-" + std::to_string(::getpid());
   const std::string contents(1 << 16, 'x');
-  const fs::path file = scratch.write("program", contents);
-  struct statfs system{};
-  ASSERT_EQ(::statfs(file.c_str(), &system), 0);
-  ASSERT_TRUE(is_cached(file));
+  std::ofstream(file) << contents;
+  EXPECT_TRUE(is_cached(file));
   drop_cached_pages(file);
-  if (system.f_type != TMPFS_MAGIC && system.f_type != OVERLAYFS_SUPER_MAGIC) {
-    EXPECT_FALSE(is_cached(file));
+  // A container's overlayfs may be "volatile" and ignore fdatasync. The first call then only
+  // starts the writing, and a later one drops the pages.
+  struct statfs system{};
+  EXPECT_EQ(::statfs(file.c_str(), &system), 0);
+  for (int i = 0; system.f_type == OVERLAYFS_SUPER_MAGIC && is_cached(file) && i < 1200; ++i) {
+    ::usleep(100'000);
+    drop_cached_pages(file);
   }
+  EXPECT_FALSE(is_cached(file));
   EXPECT_EQ(read_file(file), contents);
+  fs::remove(file);
 }
 
 TEST(Files, AFileWithTwoNamesIsCountedOnce) {
