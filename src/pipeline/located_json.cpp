@@ -2,6 +2,7 @@
 #include "pgo_build/pipeline/located_json.hpp"
 
 #include "pgo_build/support/json.hpp"
+#include "pgo_build/support/utf8.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -12,24 +13,8 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
-
 std::size_t start_of_text(std::string_view text) {
   return text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-}
-
-/// The size of the UTF-8 character that `text` begins with, by RFC 3629; 0 if there is none.
-std::size_t character_size(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80)
-    return 1;
-  const std::size_t size = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
-  if (lead < 0xc2 || text.size() < size ||
-      !std::ranges::all_of(text.substr(1, size - 1), continues_character))
-    return 0;
-  const bool overlong = (lead == 0xe0 && text < "\xe0\xa0") || (lead == 0xf0 && text < "\xf0\x90");
-  const bool surrogate = lead == 0xed && text >= "\xed\xa0";
-  return overlong || surrogate || text >= "\xf4\x90" ? 0 : size;
 }
 
 void check_encoding(const JsonSource& source) {
@@ -40,7 +25,7 @@ void check_encoding(const JsonSource& source) {
   for (std::size_t at = 0, size = 0; at < text.size(); at += size) {
     if (text[at] == '\0')
       throw source.fault(at, "the file holds a NUL byte", "give a text file, saved as UTF-8");
-    size = character_size(text.substr(at));
+    size = first_utf8_character(text.substr(at)).bytes;
     if (size == 0)
       throw source.fault(at, "the byte 0x" + to_hex(text.substr(at, 1)) + " is not valid UTF-8",
                          "save the file as UTF-8");
@@ -221,7 +206,7 @@ std::string JsonSource::place(std::size_t offset) const {
   before.remove_prefix(start_of_text(before));
   const std::string_view line = before.substr(before.rfind('\n') + 1);
   return fmt::format("{}:{}:{}", origin, std::ranges::count(before, '\n') + 1,
-                     std::ssize(line) - std::ranges::count_if(line, continues_character) + 1);
+                     std::ssize(line) - std::ranges::count_if(line, continues_utf8_character) + 1);
 }
 
 Error JsonSource::fault(std::size_t offset, const std::string& cause, std::string fix,
@@ -236,7 +221,7 @@ JsonNode parse_located_json(const JsonSource& source) {
 
 std::string cited(std::string_view text) {
   std::size_t size = std::min<std::size_t>(text.size(), 80);
-  while (size > 0 && size < text.size() && continues_character(text[size]))
+  while (size > 0 && size < text.size() && continues_utf8_character(text[size]))
     --size;
   const Json start = std::string(text.substr(0, size)) + (size < text.size() ? "..." : "");
   return start.dump(-1, ' ', false, Json::error_handler_t::replace);

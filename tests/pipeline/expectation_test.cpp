@@ -2,6 +2,7 @@
 #include "pgo_build/pipeline/expectation.hpp"
 #include "pipeline/refusal.hpp"
 
+#include <array>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 #include <regex>
@@ -37,9 +38,26 @@ TEST(Expectation, ReadsPatternsAsPeopleWriteThem) {
   EXPECT_TRUE(Expectation("a.b").matches({"\0a\0b", 4}));
 }
 
+TEST(Expectation, KeepsItsMeaningWhereRe2HasAnother) {
+  const std::vector<std::array<const char*, 3>> matches_and_mismatches = {
+      {"^a{,2}$", "aa", "a{,2}"},  {"^a{02}$", "aa", "a{02}"},
+      {"^a{,}{}$", "a{,}{}", "a"}, {R"(^\s[\s]$)", "\v\v", "ab"},
+      {R"(^\S)", "a", "\v"},       {R"(a$\r)", "a\r", "a\rb"},
+      {"a$", "a\r", "a\r\r"},      {R"(^[^\r]+$)", "a\r", "\r"},
+      {"^a[^\n]$", "a\r", "a"},    {"a\n|b", "b", "a\r"},
+      {"^$", "\r", "a\r"},         {"^..$", "é", "e"},
+      {"\\\xe9", "\xe9", "e"},     {"é|è", "è", "e"},
+      {"k|[kK]", "K", "a"},        {"^[:alpha:]$", ":", "b"}};
+  for (const auto& [pattern, match, mismatch] : matches_and_mismatches) {
+    EXPECT_TRUE(Expectation(pattern).matches(match)) << pattern;
+    EXPECT_FALSE(Expectation(pattern).matches(mismatch)) << pattern;
+  }
+  EXPECT_FALSE(Expectation("[[:cntrl:]]").matches({"\0", 1}));
+}
+
 TEST(Expectation, RefusesWhatItWouldMisread) {
   for (const char* pattern : {"(a", "a)", "[a", "a\\", "*a", "a**", "[z-a]", "a{2,1}", "(a)\\1",
-                              "(?=a)", "\\pL", "[[:dig:]]"})
+                              "(?=a)", "\\pL", "[[:dig:]]", "[[:digit]]", "(?i)a", "\\x41"})
     EXPECT_THAT(refusal_of([&] { return Expectation(pattern); }),
                 testing::HasSubstr("is no valid regular expression"))
         << pattern;
@@ -47,7 +65,7 @@ TEST(Expectation, RefusesWhatItWouldMisread) {
 
 TEST(Expectation, RefusesAPatternPastTheLimit) {
   for (const std::string& pattern :
-       Strings{"(a{100}){100}", "a{99999999999999999999}", std::string(100'000, '(')})
+       Strings{"(a{100}){100}", "a{99999999999999999999}", std::string(100'001, '(')})
     EXPECT_THAT(refusal_of([&] { return Expectation(pattern); }),
                 testing::HasSubstr("limit of 1000"));
 }

@@ -1,5 +1,6 @@
 #include "harness/scratch.hpp"
 #include "pgo_build/support/quote.hpp"
+#include "pgo_build/support/utf8.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
@@ -20,6 +21,16 @@ RC_GTEST_PROP(Quote, SplittingUndoesJoining, ()) {
 RC_GTEST_PROP(Quote, TheRealShellReadsAWordBack, ()) {
   const std::string word = *awkward_word();
   RC_ASSERT(output_of({.args = {"sh", "-c", "printf %s " + shell_quote(word)}}) == word);
+}
+
+TEST(Utf8, ReadsOneCharacterAndRefusesWhatRfc3629Does) {
+  EXPECT_EQ(first_utf8_character("€uro").code, U'€');
+  EXPECT_EQ(first_utf8_character("€uro").bytes, 3U);
+  EXPECT_EQ(first_utf8_character("\xf4\x8f\xbf\xbf").bytes, 4U);
+  // Nothing, a stray byte, a cut character, two overlong forms, a surrogate, and past U+10FFFF.
+  for (const char* bad :
+       {"", "\x80", "\xe2\x82", "\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf4\x90\x80\x80"})
+    EXPECT_EQ(first_utf8_character(bad).bytes, 0U) << to_hex(bad);
 }
 
 RC_GTEST_PROP(LineSplitter, GivesTheSameLinesHoweverTheBytesArrive, ()) {
