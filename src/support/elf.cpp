@@ -1,71 +1,13 @@
 #include "pgo_build/support/elf.hpp"
 
-#include "pgo_build/support/error.hpp"
+#include "elf_file.hpp"
 #include "pgo_build/support/hash.hpp"
 
-#include <algorithm>
-#include <fcntl.h>
-#include <gelf.h>
-#include <memory>
-#include <unistd.h>
+#include <cstring>
+#include <map>
 
 namespace pgo_build {
 namespace {
-
-using ElfHandle = std::unique_ptr<Elf, decltype(&elf_end)>;
-
-class ElfFile {
-public:
-  explicit ElfFile(const fs::path& file) : input_(file, O_RDONLY), elf_(nullptr, elf_end) {
-    elf_version(EV_CURRENT);
-    elf_.reset(elf_begin(input_.get(), ELF_C_READ, nullptr));
-    if (!elf_ || elf_kind(get()) == ELF_K_NONE)
-      throw failure(file.string() + " is not a valid ELF file", "delete it and run again");
-  }
-
-  [[nodiscard]] Elf* get() const { return elf_.get(); }
-  [[nodiscard]] int descriptor() const { return input_.get(); }
-
-  void for_each_section(const std::function<void(Elf_Scn*, const GElf_Shdr&)>& visit) const {
-    GElf_Shdr header;
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(get(), section)) != nullptr;)
-      if (gelf_getshdr(section, &header) != nullptr)
-        visit(section, header);
-  }
-
-  [[nodiscard]] std::vector<GElf_Phdr> segments() const {
-    std::vector<GElf_Phdr> segments;
-    for (GElf_Phdr header; gelf_getphdr(get(), static_cast<int>(segments.size()), &header);)
-      segments.push_back(header);
-    return segments;
-  }
-
-  /// Visits the dynamic entries, each with the index of its string table.
-  void for_each_dynamic(const std::function<void(const GElf_Dyn&, std::size_t)>& visit) const {
-    for_each_section([&](Elf_Scn* section, const GElf_Shdr& header) {
-      Elf_Data* data = header.sh_type == SHT_DYNAMIC ? elf_getdata(section, nullptr) : nullptr;
-      GElf_Dyn entry;
-      for (int i = 0; data != nullptr && gelf_getdyn(data, i, &entry) != nullptr; ++i)
-        visit(entry, header.sh_link);
-    });
-  }
-
-  [[nodiscard]] std::string string(std::size_t table, std::size_t offset) const {
-    const char* text = elf_strptr(get(), table, offset);
-    return text == nullptr ? "" : text;
-  }
-
-  [[nodiscard]] std::string bytes(std::uint64_t offset, std::size_t size) const {
-    std::string block(size, '\0');
-    const ssize_t got = ::pread(input_.get(), block.data(), size, static_cast<off_t>(offset));
-    block.resize(static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
-    return block;
-  }
-
-private:
-  Descriptor input_;
-  ElfHandle elf_;
-};
 
 std::string build_id_in(Elf_Scn* notes) {
   Elf_Data* data = elf_getdata(notes, nullptr);
@@ -81,7 +23,42 @@ bool is_run_path(const GElf_Dyn& entry) {
   return entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH;
 }
 
+/// Takes in the symbol versions that a file requires of its libraries.
+void read_glibc_versions(const ElfFile& elf, Elf_Scn* section, const GElf_Shdr& header,
+                         ElfInfo& info) {
+  Elf_Data* data = elf_getdata(section, nullptr);
+  GElf_Verneed library;
+  GElf_Vernaux version;
+  std::uint32_t at = 0;
+  for (unsigned i = 0; i < header.sh_info && gelf_getverneed(data, static_cast<int>(at), &library);
+       ++i, at += library.vn_next) {
+    std::uint32_t next = at + library.vn_aux;
+    for (unsigned j = 0;
+         j < library.vn_cnt && gelf_getvernaux(data, static_cast<int>(next), &version);
+         ++j, next += version.vna_next) {
+      const std::string name = elf.string(header.sh_link, version.vna_name);
+      if (name == "GLIBC_ABI_DT_RELR") // Packed relocations.
+        info.least_glibc = later_version(info.least_glibc, "2.36");
+      else if (name.starts_with("GLIBC_2."))
+        info.least_glibc = later_version(info.least_glibc, name.substr(name.find('_') + 1));
+    }
+  }
+}
+
+void overwrite(const fs::path& file, std::uint64_t offset, std::string_view bytes) {
+  const fs::perms permissions = fs::status(file).permissions();
+  fs::permissions(file, permissions | fs::perms::owner_write);
+  const Descriptor output(file, O_WRONLY);
+  fs::permissions(file, permissions);
+  ::lseek(output.get(), static_cast<off_t>(offset), SEEK_SET);
+  output.write(bytes, file);
+}
+
 } // namespace
+
+std::string later_version(const std::string& one, const std::string& other) {
+  return ::strverscmp(one.c_str(), other.c_str()) < 0 ? other : one;
+}
 
 bool is_elf(const fs::path& file) {
   return fs::is_regular_file(file) && read_head(file, 4) == ELFMAG;
@@ -96,13 +73,15 @@ bool is_bitcode(std::string_view contents) { return contents.starts_with("BC\xc0
 ElfInfo read_elf(const fs::path& file) {
   const ElfFile elf(file);
   ElfInfo info;
-  std::size_t names = 0;
-  elf_getshdrstrndx(elf.get(), &names);
+  if (GElf_Ehdr header; gelf_getehdr(elf.get(), &header) != nullptr)
+    info.machine = header.e_machine;
   elf.for_each_section([&](Elf_Scn* section, const GElf_Shdr& header) {
-    const std::string name = elf.string(names, header.sh_name);
+    const std::string name = elf.name_of(header);
     info.sections.insert(name);
     if (name == ".note.gnu.build-id")
       info.build_id = build_id_in(section);
+    if (header.sh_type == SHT_GNU_verneed)
+      read_glibc_versions(elf, section, header, info);
   });
   for (const GElf_Phdr& segment : elf.segments()) {
     info.loadable = true;
@@ -112,6 +91,8 @@ ElfInfo read_elf(const fs::path& file) {
   elf.for_each_dynamic([&](const GElf_Dyn& entry, std::size_t strings) {
     if (entry.d_tag == DT_NEEDED)
       info.needed.push_back(elf.string(strings, entry.d_un.d_val));
+    if (entry.d_tag == DT_SONAME)
+      info.soname = elf.string(strings, entry.d_un.d_val);
     if (is_run_path(entry))
       info.run_path = split(elf.string(strings, entry.d_un.d_val), ':');
   });
@@ -120,12 +101,30 @@ ElfInfo read_elf(const fs::path& file) {
 
 void for_each_function_symbol(const fs::path& file, const LineSink& sink) {
   const ElfFile elf(file);
-  elf.for_each_section([&](Elf_Scn* section, const GElf_Shdr& header) {
-    Elf_Data* data = header.sh_type == SHT_SYMTAB ? elf_getdata(section, nullptr) : nullptr;
-    GElf_Sym symbol;
-    for (int i = 0; data != nullptr && gelf_getsym(data, i, &symbol) != nullptr; ++i)
-      if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
-        sink(elf.string(header.sh_link, symbol.st_name));
+  elf.for_each_symbol([&](const GElf_Sym& symbol, std::size_t strings) {
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+      sink(elf.string(strings, symbol.st_name));
+  });
+}
+
+void for_each_gcov_function(
+    const fs::path& file,
+    const std::function<void(std::string_view name, std::uint32_t number)>& sink) {
+  constexpr std::string_view prefix = "__gcov_.";
+  const ElfFile elf(file);
+  // The symbol is a gcov_fn_info: a pointer, then the number.
+  const std::size_t pointer_size = gelf_fsize(elf.get(), ELF_T_ADDR, 1, EV_CURRENT);
+  elf.for_each_symbol([&](const GElf_Sym& symbol, std::size_t strings) {
+    const std::string name = elf.string(strings, symbol.st_name);
+    GElf_Shdr home;
+    if (!name.starts_with(prefix) ||
+        gelf_getshdr(elf_getscn(elf.get(), symbol.st_shndx), &home) == nullptr)
+      return;
+    std::uint32_t number = 0;
+    const std::string bytes =
+        elf.bytes(home.sh_offset + symbol.st_value - home.sh_addr + pointer_size, sizeof number);
+    std::memcpy(&number, bytes.data(), bytes.size());
+    sink(name.substr(prefix.size()), number);
   });
 }
 
@@ -168,13 +167,30 @@ bool set_run_path(const fs::path& file, const Strings& folders) {
   if (text.size() >= room)
     return false;
   text.resize(room, '\0');
-  const fs::perms permissions = fs::status(file).permissions();
-  fs::permissions(file, permissions | fs::perms::owner_write);
-  const Descriptor output(file, O_WRONLY);
-  fs::permissions(file, permissions);
-  ::lseek(output.get(), static_cast<off_t>(offset), SEEK_SET);
-  output.write(text, file);
+  overwrite(file, offset, text);
   return true;
+}
+
+void restore_plt_order(const fs::path& file, const fs::path& original) {
+  const ElfFile before(original);
+  const ElfFile after(file);
+  const auto old_table = before.section(".rela.plt");
+  const auto table = after.section(".rela.plt");
+  if (!old_table || !table || old_table->sh_size != table->sh_size)
+    return;
+  // An entry opens with the address of the slot that it fills, and those do not move.
+  constexpr std::size_t entry = sizeof(Elf64_Rela);
+  constexpr std::size_t slot = sizeof(Elf64_Addr);
+  const std::string old_entries = before.bytes(old_table->sh_offset, old_table->sh_size);
+  const std::string entries = after.bytes(table->sh_offset, table->sh_size);
+  std::map<std::string, std::string> by_slot;
+  for (std::size_t at = 0; at < entries.size(); at += entry)
+    by_slot[entries.substr(at, slot)] = entries.substr(at, entry);
+  std::string ordered;
+  for (std::size_t at = 0; at < old_entries.size(); at += entry)
+    ordered += by_slot[old_entries.substr(at, slot)];
+  if (ordered.size() == entries.size() && ordered != entries)
+    overwrite(file, table->sh_offset, ordered);
 }
 
 void for_each_member(

@@ -10,11 +10,17 @@ namespace pgo_build {
 struct ElfInfo {
   bool loadable = false; ///< A program or shared library, not an object file.
   bool executable_stack = false;
+  unsigned machine = 0; ///< The processor, as an EM_ constant.
   std::string build_id; ///< Hexadecimal; empty if there is none.
   std::set<std::string> sections;
+  std::string soname;
   Strings needed;
-  Strings run_path;
+  Strings run_path;        ///< Its RUNPATH or RPATH.
+  std::string least_glibc; ///< Such as "2.34"; empty if it uses no versioned symbol of glibc.
 };
+
+/// Of two version numbers such as "2.4" and "2.17". An empty one is the earliest.
+std::string later_version(const std::string& one, const std::string& other);
 
 bool is_elf(const fs::path& file);
 bool is_archive(const fs::path& file);
@@ -25,11 +31,20 @@ ElfInfo read_elf(const fs::path& file);
 /// Streams the names of the functions that the file defines.
 void for_each_function_symbol(const fs::path& file, const LineSink& sink);
 
+/// The functions that GCC instrumented, each with the number that a .gcda file knows it by.
+void for_each_gcov_function(
+    const fs::path& file,
+    const std::function<void(std::string_view name, std::uint32_t number)>& sink);
+
 /// A hash of the address and bytes of every section that is loaded, as the loader would map them.
 std::string hash_loaded_image(const fs::path& file);
 
 /// Rewrites the library search path in place. False if the file has no room for it.
 bool set_run_path(const fs::path& file, const Strings& folders);
+
+/// Puts the PLT relocations of a 64-bit file back in the order that they have in `original`.
+/// A lazy call finds its relocation by index.
+void restore_plt_order(const fs::path& file, const fs::path& original);
 
 void for_each_member(
     const fs::path& archive,
