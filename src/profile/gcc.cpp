@@ -146,8 +146,9 @@ public:
     for (const auto& [number, function] : functions_) {
       FunctionCounts counts{fmt::format("{};{}", name.string(), number), function.flow_checksum};
       if (const auto arcs = function.counters.find(GcdaArcs); arcs != function.counters.end())
-        for (const std::uint64_t count : arcs->second.values)
-          add_counter(counts, count);
+        counts.blocks = arcs->second.values;
+      for (const std::uint64_t count : counts.blocks)
+        add_counter(counts, count);
       sink(counts);
     }
   }

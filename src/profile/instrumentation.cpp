@@ -200,6 +200,15 @@ const ProfileKind& instrumentation_profiles() {
   return kind;
 }
 
+std::set<std::string> profiled_source_files(const fs::path& profile, const ProfileTools& tools) {
+  std::set<std::string> paths;
+  for_each_function(profile, tools, [&](const FunctionCounts& function) {
+    if (const std::size_t end = function.name.rfind(';'); end != std::string::npos)
+      paths.insert(function.name.substr(0, end));
+  });
+  return paths;
+}
+
 void rename_source_files(const fs::path& input, const fs::path& output,
                          const std::map<std::string, std::string>& new_paths,
                          const ProfileTools& tools) {

@@ -40,6 +40,7 @@ FunctionCounts InstrumentationRecord::counts(bool ir_level) const {
     if (!count)
       break;
     add_counter(function, *count);
+    function.blocks.push_back(*count);
   }
   return function;
 }

@@ -23,6 +23,9 @@ struct FunctionCounts {
   std::uint64_t count = 0; ///< The sum of its counters or samples.
   std::uint64_t max = 0;   ///< The largest of them.
   bool context_sensitive = false;
+  /// The counter of each instrumented block, in the compiler's order. Empty for the kinds that have
+  /// no such counters, and in GCC's profiles for a function that never ran.
+  std::vector<std::uint64_t> blocks;
 };
 
 struct ProfileSummary {
@@ -52,6 +55,9 @@ ProfileSummary summarize_profile(const fs::path& path, const ProfileTools& tools
 /// overflow are bad input that names the file, and leave `output` alone.
 void merge_profiles(const std::vector<WeightedInput>& inputs, const fs::path& output,
                     const ProfileTools& tools, bool text = false);
+
+/// The paths in the names of an instrumentation profile's static functions.
+std::set<std::string> profiled_source_files(const fs::path& profile, const ProfileTools& tools);
 
 /// Copies an instrumentation profile, giving static functions of the files in `new_paths` the new
 /// path, in their own records and among indirect-call targets.
