@@ -7,13 +7,27 @@
 #   PGO_BUILD_LINK_OPTIONS       for links
 #   PGO_BUILD_LTO_LINK_OPTIONS   for the links that do LTO
 #   PGO_BUILD_LTO                thin, full or off: the options above replace the project's own LTO
+#   PGO_BUILD_UNINSTRUMENTED     targets that neither write nor read a profile
+#   PGO_BUILD_PROFILE_OPTIONS    a list of the words above that those targets go without
+#   PGO_BUILD_WITHOUT_<target>   a list of further words that one target goes without
+#   PGO_BUILD_LINK_LAST_<target> a list that goes after one target's libraries
 #   PGO_BUILD_LINK_JOBS          how many links ninja may run at once
 #   PGO_BUILD_LAUNCHER           goes in front of each target's own compiler launcher
+#   PGO_BUILD_STRIP              replaces CMAKE_STRIP
+#   PGO_BUILD_EMULATOR           replaces a toolchain file's CMAKE_CROSSCOMPILING_EMULATOR
+#   PGO_BUILD_FETCH_DIR          see stage-fetch.cmake
+#   PGO_BUILD_EXTERNAL           see stage-external.cmake
 #   PGO_BUILD_PROJECT_INCLUDE    the user's own CMAKE_PROJECT_INCLUDE
 
 foreach(pgo_build_file IN LISTS PGO_BUILD_PROJECT_INCLUDE)
   include("${pgo_build_file}")
 endforeach()
+if(PGO_BUILD_STRIP)
+  set(CMAKE_STRIP "${PGO_BUILD_STRIP}")
+endif()
+if(PGO_BUILD_EMULATOR)
+  set(CMAKE_CROSSCOMPILING_EMULATOR "${PGO_BUILD_EMULATOR}")
+endif()
 
 if(COMMAND pgo_build_finish) # Each project() call includes this file, perhaps twice.
   return()
@@ -21,6 +35,8 @@ endif()
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
+
+include("${CMAKE_CURRENT_LIST_DIR}/stage-links.cmake")
 
 function(pgo_build_collect_targets directory)
   # ccache cannot wrap a launcher, so a launcher for the whole rule moves behind ours.
@@ -64,25 +80,6 @@ function(pgo_build_chain_launcher target)
   endforeach()
 endfunction()
 
-function(pgo_build_links_with_lto target result)
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  set(flags "${PGO_BUILD_LINK_OPTIONS}")
-  foreach(name CMAKE_C_FLAGS CMAKE_CXX_FLAGS CMAKE_EXE_LINKER_FLAGS)
-    get_directory_property(plain DIRECTORY "${directory}" DEFINITION ${name})
-    get_directory_property(by_config DIRECTORY "${directory}" DEFINITION ${name}_${config})
-    string(APPEND flags " ${plain} ${by_config}")
-  endforeach()
-  get_property(options TARGET ${target} PROPERTY LINK_OPTIONS)
-  get_property(ipo TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION)
-  get_property(config_ipo TARGET ${target} PROPERTY INTERPROCEDURAL_OPTIMIZATION_${config})
-  if(NOT PGO_BUILD_LTO STREQUAL "off" AND (ipo OR config_ipo OR "${flags} ${options}" MATCHES "-flto"))
-    set(${result} TRUE PARENT_SCOPE)
-  else()
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
 # Keeps CMake from reading the variable's text as a list or as part of a generator expression.
 function(pgo_build_escape variable)
   string(REPLACE ">" "$<ANGLE-R>" text "${${variable}}")
@@ -91,41 +88,70 @@ function(pgo_build_escape variable)
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-function(pgo_build_add_link_options target options)
-  # CMake escapes a dollar sign in a link option twice. A response file takes the same words as they
-  # are, and is named from the folder where the link runs, since its path may hold one too.
-  if(options MATCHES "[$]")
-    get_property(folder TARGET ${target} PROPERTY BINARY_DIR)
-    if(CMAKE_GENERATOR MATCHES "Ninja")
-      set(folder "${CMAKE_BINARY_DIR}")
-    endif()
-    string(MD5 hash "${options}")
-    file(WRITE "${folder}/link-options-${hash}" "${options}")
-    set(options "@link-options-${hash}")
+# Takes the other arguments out of the words in `variable`.
+function(pgo_build_leave_out variable)
+  set(text " ${${variable}} ")
+  foreach(word IN LISTS ARGN)
+    string(REPLACE " ${word} " " " text "${text}")
+  endforeach()
+  string(REGEX MATCH "^ (.*) $" text "${text}")
+  set(${variable} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+# CMake puts the options that a target inherits from its libraries after its own. So ours come from
+# one more library, the last. Before CMake 2.8.12's rules, an export would name that library.
+function(pgo_build_add_last target property option)
+  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  get_directory_property(version DIRECTORY "${directory}" DEFINITION CMAKE_MINIMUM_REQUIRED_VERSION)
+  get_property(has_libraries TARGET ${target} PROPERTY LINK_LIBRARIES SET)
+  if(NOT has_libraries OR version VERSION_LESS 2.8.12)
+    set_property(TARGET ${target} APPEND PROPERTY ${property} "${option}")
+    return()
+  endif()
+  if(NOT TARGET pgo_build::${target})
+    add_library(pgo_build::${target} INTERFACE IMPORTED GLOBAL)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES pgo_build::${target})
+  endif()
+  set_property(TARGET pgo_build::${target} APPEND PROPERTY INTERFACE_${property} "${option}")
+endfunction()
+
+function(pgo_build_set_up_compile target)
+  set(options "${PGO_BUILD_COMPILE_OPTIONS}")
+  pgo_build_leave_out(options ${PGO_BUILD_WITHOUT_${target}})
+  if(target IN_LIST PGO_BUILD_UNINSTRUMENTED)
+    pgo_build_leave_out(options ${PGO_BUILD_PROFILE_OPTIONS})
+  endif()
+  if(NOT options)
+    return()
   endif()
   pgo_build_escape(options)
-  if(options)
-    set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "SHELL:${options}")
+  pgo_build_add_last(${target} COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${options}>")
+  # gfortran shares GCC's profiles and LTO, but not the user's flags for C.
+  if(Fortran IN_LIST languages AND compiler MATCHES "^GNU ([0-9]+)")
+    math(EXPR next "${CMAKE_MATCH_1} + 1")
+    set(version "$<Fortran_COMPILER_VERSION>")
+    set(same "$<VERSION_GREATER_EQUAL:${version},${CMAKE_MATCH_1}>,$<VERSION_LESS:${version},${next}>")
+    set(starts "-fprofile-|-Wno-missing-profile|-Wno-error=coverage|-f(no-|fat-)?lto|-fno-reorder-")
+    string(REGEX MATCHALL " (${starts})([^ \\]|\\\\.)*" words " ${options}")
+    string(JOIN "" words ${words})
+    pgo_build_add_last(${target} COMPILE_OPTIONS
+                       "$<$<AND:$<COMPILE_LANG_AND_ID:Fortran,GNU>,${same}>:SHELL:${words}>")
   endif()
 endfunction()
 
-function(pgo_build_set_up_link target)
-  pgo_build_add_link_options(${target} "${PGO_BUILD_LINK_OPTIONS}")
-  pgo_build_links_with_lto(${target} lto)
-  if(lto)
-    pgo_build_add_link_options(${target} "${PGO_BUILD_LTO_LINK_OPTIONS}")
+# From CMake 3.28 on, each C++20 source is scanned for modules, by a tool that clang may lack.
+function(pgo_build_check_scanning target)
+  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  get_directory_property(scanner DIRECTORY "${directory}" DEFINITION CMAKE_CXX_COMPILER_CLANG_SCAN_DEPS)
+  if(CMAKE_VERSION VERSION_LESS 3.28 OR NOT scanner MATCHES "-NOTFOUND$")
+    return()
   endif()
-  get_property(pool TARGET ${target} PROPERTY JOB_POOL_LINK)
-  if(PGO_BUILD_LINK_JOBS AND NOT pool)
-    set_property(TARGET ${target} PROPERTY JOB_POOL_LINK pgo_build_link)
+  get_property(modules TARGET ${target} PROPERTY CXX_MODULE_SETS)
+  if(modules)
+    message(FATAL_ERROR "${target} has C++ modules, and this clang has no clang-scan-deps. "
+                        "Install it (on Debian, it is in clang-tools-N).")
   endif()
-  # Shipping rewrites the search path in place so that final/ can move. This entry, a long way to
-  # say $ORIGIN, reserves the room, and the install path keeps `cmake --install` from dropping it.
-  if(has_shared_libraries)
-    string(REPEAT "/." 40 room)
-    set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH "$ORIGIN${room}")
-    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/.")
-  endif()
+  set_property(TARGET ${target} PROPERTY CXX_SCAN_FOR_MODULES OFF)
 endfunction()
 
 # Stages would overwrite each other's programs in a folder outside their trees, such as SOURCE/bin.
@@ -151,40 +177,86 @@ function(pgo_build_keep_outputs_inside target config)
   endforeach()
 endfunction()
 
+# The flags fit only the compiler that they were made for, and a project can name another too late
+# for pgo-build to see it.
+function(pgo_build_check_compiler language)
+  set(given "$CACHE{CMAKE_${language}_COMPILER}")
+  set(taken "${CMAKE_${language}_COMPILER}")
+  if(NOT given OR taken STREQUAL given OR NOT language IN_LIST languages)
+    return()
+  endif()
+  execute_process(COMMAND "${given}" -dumpversion OUTPUT_VARIABLE expected ERROR_QUIET)
+  execute_process(COMMAND ${taken} -dumpversion OUTPUT_VARIABLE found ERROR_QUIET)
+  if(found AND NOT found STREQUAL expected)
+    message(FATAL_ERROR "The project sets CMAKE_${language}_COMPILER to ${taken}, but this run is "
+                        "for ${given}. Give --compiler the C compiler of the project's choice.")
+  endif()
+endfunction()
+
 function(pgo_build_finish)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  pgo_build_check_compiler(C)
+  pgo_build_check_compiler(CXX)
+  set(targets "")
+  set(has_shared_libraries FALSE)
   get_property(rule_launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
   if(PGO_BUILD_LAUNCHER)
     set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "")
   endif()
-  if(PGO_BUILD_LINK_JOBS)
-    set_property(GLOBAL APPEND PROPERTY JOB_POOLS pgo_build_link=${PGO_BUILD_LINK_JOBS})
-  endif()
-  pgo_build_escape(PGO_BUILD_COMPILE_OPTIONS)
-  set(targets "")
-  set(has_shared_libraries FALSE)
   pgo_build_collect_targets("${CMAKE_SOURCE_DIR}")
+  pgo_build_prepare_links()
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
   foreach(target IN LISTS targets)
+    pgo_build_find_compiler(${target})
     pgo_build_keep_outputs_inside(${target} "${config}")
+    pgo_build_check_scanning(${target})
     if(PGO_BUILD_LTO)
       set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF
                                                  INTERPROCEDURAL_OPTIMIZATION_${config} OFF)
-    endif()
-    if(PGO_BUILD_COMPILE_OPTIONS)
-      set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
-                   "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${PGO_BUILD_COMPILE_OPTIONS}>")
-    endif()
-    if(PGO_BUILD_LAUNCHER)
-      pgo_build_chain_launcher(${target})
     endif()
     get_property(type TARGET ${target} PROPERTY TYPE)
     if(type MATCHES "EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY")
       pgo_build_set_up_link(${target})
     endif()
+    pgo_build_set_up_compile(${target})
+    if(PGO_BUILD_LAUNCHER)
+      pgo_build_chain_launcher(${target})
+    endif()
   endforeach()
+endfunction()
+
+# Sets `driver` to a target's C or C++ compiler, and `compiler` to its like of "GNU 12.2.0".
+function(pgo_build_find_compiler target)
+  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  foreach(language C CXX)
+    get_directory_property(id DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER_ID)
+    get_directory_property(version DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER_VERSION)
+    get_directory_property(path DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER)
+    if(id)
+      break()
+    endif()
+  endforeach()
+  set(driver "${path}" PARENT_SCOPE)
+  set(compiler "${id} ${version}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the items of a list as CMake code, each of them one argument, even an empty one.
+function(pgo_build_as_arguments list result)
+  set(code "")
+  foreach(item IN LISTS ${list})
+    string(APPEND code " [=====[${item}]=====]")
+  endforeach()
+  set(${result} "${code}" PARENT_SCOPE)
 endfunction()
 
 # Deferred twice, so that it comes after the calls that the project itself defers.
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cmake_language DEFER CALL pgo_build_finish)
 
 cmake_policy(POP)
+
+if(PGO_BUILD_FETCH_DIR)
+  include("${CMAKE_CURRENT_LIST_DIR}/stage-fetch.cmake")
+endif()
+if(PGO_BUILD_EXTERNAL)
+  include("${CMAKE_CURRENT_LIST_DIR}/stage-external.cmake")
+endif()

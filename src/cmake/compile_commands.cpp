@@ -7,6 +7,14 @@
 #include <fstream>
 
 namespace pgo_build {
+namespace {
+
+/// CMake leaves a dollar sign doubled, as it is in the build files.
+Strings words_of(const std::string& command) {
+  return shell_split(replace_all(command, "\\$$", "\\$"));
+}
+
+} // namespace
 
 std::vector<CompileEntry> read_compile_commands(const fs::path& build, const std::string& part) {
   std::ifstream input(build / "compile_commands.json");
@@ -19,7 +27,7 @@ std::vector<CompileEntry> read_compile_commands(const fs::path& build, const std
       return true;
     if (const std::string source = entry.at("file"); contains(source, part))
       entries.push_back({entry.at("directory").get<std::string>(), source,
-                         shell_split(entry.at("command").get<std::string>())});
+                         words_of(entry.at("command").get<std::string>())});
     return false;
   };
   [[maybe_unused]] const Json emptied = Json::parse(input, take);

@@ -98,6 +98,7 @@ std::pair<Strings, Strings> options_as_received(const Strings& words, Generator 
   output_of({.args = invocation.to_args(), .env = {{"CFLAGS", ""}, {"LDFLAGS", ""}}});
   output_of({.args = {"cmake", "--build", invocation.build}});
   Strings link = split(read_file(scratch / "link"), '\n');
+  std::erase_if(link, [](const std::string& word) { return contains(word, "--dependency-file"); });
   if (link.at(0).starts_with('@'))
     link = shell_split(read_file(invocation.build / link[0].substr(1)));
   return {split(read_file(scratch / "compile"), '\n'), link};
