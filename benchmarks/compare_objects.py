@@ -8,6 +8,7 @@ written to it. Exits with 1 if anything differs or fails to compile.
 """
 
 import argparse
+import contextlib
 import os
 import random
 import re
@@ -38,6 +39,7 @@ class Job:
     stages: dict[str, list[str]]
     launcher: str
     environment: dict[str, str]
+    header_store: Path | None  # Where all jobs keep their precompiled headers.
 
     @property
     def tools(self) -> Path:
@@ -138,6 +140,15 @@ def compile_once(job: Job, command: list[str], scratch: Path) -> Output:
     return output
 
 
+def warnings_of(output: Output, job: Job) -> list[bytes]:
+    """A precompiled header changes the order of warnings, and the chain of includes above each."""
+    lines = output.warnings.splitlines()
+    if job.header_store is None:
+        return lines
+    plain = (re.sub(rb"\x1b\[[\d;]*m", b"", line) for line in lines)
+    return sorted(line for line in plain if not line.startswith(b"In file included from "))
+
+
 def compare_stage(job: Job, stage: str, scratch: Path) -> Comparison:
     command = job.command + job.stages[stage]
     try:
@@ -148,7 +159,7 @@ def compare_stage(job: Job, stage: str, scratch: Path) -> Comparison:
               file=sys.stderr)
         return Comparison(job.source, stage, "failed", False, ["failed to compile"], 0, 0)
     agreement = {"code": same_code(direct.code, cached.code, job.tools),
-                 "warnings": direct.warnings == cached.warnings,
+                 "warnings": warnings_of(direct, job) == warnings_of(cached, job),
                  "depfile": direct.depfile == cached.depfile}
     return Comparison(job.source, stage, (scratch / "stats").read_text().splitlines()[-1],
                       direct.code == cached.code,
@@ -157,11 +168,19 @@ def compare_stage(job: Job, stage: str, scratch: Path) -> Comparison:
 
 
 def compare_source(job: Job) -> list[Comparison]:
-    with tempfile.TemporaryDirectory(prefix="compare-objects-") as scratch:
-        return [compare_stage(job, stage, Path(scratch)) for stage in job.stages]
+    with tempfile.TemporaryDirectory(prefix="compare-objects-") as name:
+        scratch = Path(name)
+        if job.header_store is not None:
+            # Hundreds of sources share a precompiled header, so a sample must not pay for it.
+            (scratch / "cache").mkdir()
+            (scratch / "cache" / "headers").symlink_to(job.header_store)
+            with contextlib.suppress(subprocess.CalledProcessError):
+                compile_once(job, [job.launcher] + job.command + job.stages["optimized"], scratch)
+                shutil.rmtree(scratch / "cache" / "entries-1", ignore_errors=True)
+        return [compare_stage(job, stage, scratch) for stage in job.stages]
 
 
-def draw_jobs(options: argparse.Namespace) -> list[Job]:
+def draw_jobs(options: argparse.Namespace, header_store: Path) -> list[Job]:
     entries = [entry for entry in read_entries(options.build, options.match) if entry.is_cxx]
     if len(entries) < options.count:
         raise ValueError(f"only {len(entries)} C++ files match; lower --count")
@@ -170,9 +189,10 @@ def draw_jobs(options: argparse.Namespace) -> list[Job]:
     stages = {"instrumented": common + ["-fprofile-generate"],
               "optimized": common + use + ([f"-flto={options.lto}"] if options.lto else [])}
     environment = {"PGO_BUILD_CC_BUILD_DIR": str(options.build),
-                   "PGO_BUILD_CC_LTO": options.lto or ""}
+                   "PGO_BUILD_CC_LTO": options.lto or "",
+                   "PGO_BUILD_CC_HEADERS": str(options.headers or "")}
     return [Job(entry.source, entry.folder, list(entry.command), stages, options.launcher,
-                environment)
+                environment, header_store if options.headers else None)
             for entry in random.Random(options.seed).sample(entries, options.count)]
 
 
@@ -198,6 +218,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=20, help="how many files to draw")
     parser.add_argument("--match", default="", help="draw only paths that this expression finds")
     parser.add_argument("--lto", choices=["thin", "full"], help="for the optimized compile")
+    parser.add_argument("--headers", type=absolute, help="a list of headers to precompile")
     parser.add_argument("--launcher", default="pgo-build-cc", help="default: the one on PATH")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
@@ -212,10 +233,9 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> int:
-    options = parse_options()
+def compare_sample(options: argparse.Namespace, header_store: Path) -> int:
     try:
-        jobs = draw_jobs(options)
+        jobs = draw_jobs(options, header_store)
     except (OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -231,6 +251,12 @@ def main() -> int:
         print_summary(stage, [result for result in results if result.stage == stage])
     print_summary("both", results)
     return 1 if any(result.differences for result in results) else 0
+
+
+def main() -> int:
+    options = parse_options()
+    with tempfile.TemporaryDirectory(prefix="compare-objects-") as header_store:
+        return compare_sample(options, Path(header_store))
 
 
 if __name__ == "__main__":

@@ -63,10 +63,14 @@ void read_preamble_line(const StderrLine& line, VerboseOutput& output) {
   for (const char* start : {"ignoring nonexistent directory \"", "ignoring duplicate directory \""})
     if (const auto folder = enclosed(line.text, start, "\""))
       output.search_folders.emplace_back(*folder);
+  for (const char* start : {"InstalledDir: ", "System configuration file directory: ",
+                            "User configuration file directory: "})
+    if (const auto folder = enclosed(line.text, start, "\n"))
+      output.config_folders.emplace_back(*folder);
   if (const auto folder = enclosed(line.text, "Selected GCC installation: ", "\n"))
     output.gcc_installation = *folder;
-  else if (line.text.starts_with("Configuration file: "))
-    output.read_config_file = true;
+  else if (const auto file = enclosed(line.text, "Configuration file: ", "\n"))
+    output.config_files.emplace_back(*file);
   // Warnings about flags come this early. The line that starts with a blank is the cc1 command.
   else if (contains(line.text, "warning: ") && !line.text.starts_with(' '))
     output.messages.append(line.colour).append(line.text);

@@ -5,10 +5,20 @@
 namespace pgo_build {
 namespace {
 
-// An entry is this line, the hash of the rest, and then fields. A string is "SIZE:BYTES"; a list is
-// one such string that holds its items.
-constexpr std::string_view entry_heading = "pgo-build parse 1\n";
+// An entry is this line, a checksum, and then fields. A string is "SIZE:BYTES"; a list is one such
+// string that holds its items. Version 1 lacks the configuration, and the key in its checksum.
+constexpr std::string_view entry_heading = "pgo-build parse 2\n";
+constexpr std::string_view first_entry_heading = "pgo-build parse 1\n";
 constexpr std::size_t entry_hash_size = 32;
+
+/// Containers that share a cache have equal process ids, and so equal names for unfinished files.
+/// With the key in the checksum, an entry that one of them publishes for the other is only damaged.
+std::string entry_checksum(std::string_view key, std::string_view fields) {
+  Hasher hasher;
+  hasher.add(key);
+  hasher.add(fields);
+  return hasher.digest();
+}
 
 struct FieldWriter {
   void operator()(const std::string& text) {
@@ -50,7 +60,8 @@ struct FieldReader {
   bool intact = true;
 };
 
-template <class Entry, class Visit> void visit_entry_fields(Entry& entry, Visit& visit) {
+template <class Entry, class Visit>
+void visit_entry_fields(Entry& entry, Visit& visit, bool first_version = false) {
   auto& inputs = entry.inputs;
   for (auto* list : {&inputs.files, &inputs.hashes, &inputs.search_folders, &inputs.tested_names,
                      &inputs.tested_paths, &inputs.bystanders})
@@ -59,25 +70,36 @@ template <class Entry, class Visit> void visit_entry_fields(Entry& entry, Visit&
   for (auto* text : {&inputs.gcc_folder, &inputs.gcc_versions, &entry.build_folder, &entry.obstacle,
                      &entry.messages, &entry.bitcode})
     visit(*text);
+  if (first_version)
+    return;
+  visit(inputs.config_files);
+  visit(inputs.config_folders);
+  visit(inputs.config_state);
 }
 
 } // namespace
 
-std::string encode_entry(const ParseEntry& entry) {
+std::string encode_entry(std::string_view key, const ParseEntry& entry) {
   FieldWriter writer;
   visit_entry_fields(entry, writer);
-  return std::string(entry_heading) + hash_text(writer.bytes) + writer.bytes;
+  return std::string(entry_heading) + entry_checksum(key, writer.bytes) + writer.bytes;
 }
 
-std::optional<ParseEntry> decode_entry(std::string_view bytes) {
-  if (!bytes.starts_with(entry_heading) || bytes.size() < entry_heading.size() + entry_hash_size)
+std::optional<ParseEntry> decode_entry(std::string_view key, std::string_view bytes) {
+  const bool first_version = bytes.starts_with(first_entry_heading);
+  if (!(first_version || bytes.starts_with(entry_heading)) ||
+      bytes.size() < entry_heading.size() + entry_hash_size)
     return std::nullopt;
   FieldReader reader{bytes.substr(entry_heading.size() + entry_hash_size)};
-  if (hash_text(reader.rest) != bytes.substr(entry_heading.size(), entry_hash_size))
+  if (entry_checksum(first_version ? "" : key, reader.rest) !=
+      bytes.substr(entry_heading.size(), entry_hash_size))
     return std::nullopt;
   ParseEntry entry;
-  visit_entry_fields(entry, reader);
-  return reader.intact ? std::optional(std::move(entry)) : std::nullopt;
+  visit_entry_fields(entry, reader, first_version);
+  // Version 1 refused every configuration file, and would not notice that one is gone.
+  if (!reader.intact || (first_version && entry.obstacle == "config-file"))
+    return std::nullopt;
+  return entry;
 }
 
 void move_entry(ParseEntry& entry, const std::string& build_folder) {

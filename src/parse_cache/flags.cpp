@@ -33,6 +33,7 @@ constexpr std::string_view shared_flags =
     "-O -O0 -O1 -O2 -O3 -Os -Oz -Og -std=* --std=* -stdlib=* -ansi -pthread -pipe -w "
     "-pedantic -pedantic-errors -Qunused-arguments -nostdinc -nostdinc++ -nostdlibinc "
     "-no-canonical-prefixes --target=* --gcc-toolchain=* --gcc-install-dir=* --sysroot=* "
+    "--gcc-triple=* --config=* --config-system-dir=* --config-user-dir=* --no-default-config "
     "-g -g0 -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gdwarf-4 -gdwarf-5 -gmlt "
     "-gline-tables-only -gcolumn-info -gno-column-info -Wa,--noexecstack "
     "-fvisibility=* -ftls-model=* -fcf-protection -fcf-protection=* -falign-functions=* "

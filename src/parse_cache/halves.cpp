@@ -3,6 +3,7 @@
 #include "pgo_build/parse_cache/child.hpp"
 #include "pgo_build/parse_cache/depfile.hpp"
 #include "pgo_build/parse_cache/entry.hpp"
+#include "pgo_build/parse_cache/header_sets.hpp"
 #include "pgo_build/parse_cache/key.hpp"
 #include "pgo_build/parse_cache/precompiled.hpp"
 #include "pgo_build/parse_cache/store.hpp"
@@ -25,36 +26,22 @@ Strings forced_includes(const Compile& compile) {
 /// Runs the front end. The result is stored unless its inputs changed meanwhile.
 /// This needs a run of its own: the bitcode that -fembed-bitcode leaves in an object has lost
 /// llvm.compiler.used, so later stages would drop the symbols that the source marks as used.
-ParseEntry parse_source(const Compile& compile, const ParsePlan& plan, const ParseStore& store) {
-  const MemoryFile poison(poison_header());
-  const MemoryFile depfile;
-  const MemoryFile bitcode;
-  Strings command{compile.compiler, "-include", poison.path()};
-  append(command, plan.args);
-  // Without the order of use lists, the optimizer would make other choices than it does directly.
-  append(command, {"-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists",
-                   "-emit-llvm", "-c", "-o", "-", "-v", "-fno-crash-diagnostics", "-MD", "-MT",
-                   "bitcode", "-MF", depfile.path()});
+ParseEntry parse_source(const Compile& compile, const ParsePlan& plan,
+                        const ParseCacheSettings& settings, std::string& outcome) {
   const auto started = std::chrono::system_clock::now();
-  const ChildResult child = run_child(command, &bitcode);
-  const auto verbose = separate_verbose(child.errors);
-  const bool poisoned = child.wait_status != 0 && reports_poison(child.errors);
-  if (!verbose || (child.wait_status != 0 && !poisoned))
-    return {.obstacle = "parse-failed"};
-
+  std::optional<FrontEndRun> run = parse_with_header_set(compile, plan, settings);
+  outcome = run ? "parsed precompiled" : "parsed";
+  if (!run)
+    run = run_front_end(compile, plan.args, bitcode_mode());
   ParseEntry entry{.build_folder = plan.build_folder,
-                   .inputs = {.files = read_depfile(depfile.contents())}};
-  std::erase(entry.inputs.files, poison.path());
-  if (poisoned || verbose->read_config_file) {
-    entry.obstacle = poisoned ? "varying-macro" : "config-file";
-  } else {
-    entry.messages = verbose->messages;
-    entry.bitcode = bitcode.contents();
-  }
-  if (auto inputs =
-          record_inputs(entry.inputs.files, forced_includes(compile), *verbose, started)) {
+                   .inputs = {.files = run->files},
+                   .obstacle = run->obstacle,
+                   .messages = run->verbose.messages,
+                   .bitcode = std::move(run->output)};
+  if (auto inputs = record_inputs(run->files, forced_includes(compile), run->verbose, started)) {
     entry.inputs = std::move(*inputs);
-    store.save(plan.key, encode_entry(entry));
+    ParseStore(settings.cache_folder, settings.limit_bytes)
+        .save(plan.key, encode_entry(plan.key, entry));
   }
   return entry;
 }
@@ -75,7 +62,7 @@ bool preprocessor_finds(Strings files, const Compile& compile, const ParsePlan& 
 
 std::optional<ParseEntry> find_parse(const Compile& compile, const ParsePlan& plan,
                                      const ParseStore& store) {
-  auto entry = decode_entry(store.load(plan.key));
+  auto entry = decode_entry(plan.key, store.load(plan.key));
   if (!entry)
     return std::nullopt;
   move_entry(*entry, plan.build_folder);
@@ -129,13 +116,13 @@ HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settin
   tune_allocator();
   const ParseStore store(settings.cache_folder, settings.limit_bytes);
   std::optional<ParseEntry> entry = find_parse(compile, plan, store);
-  const bool reused = entry.has_value();
+  std::string outcome = "reused";
   if (!entry)
-    entry = parse_source(compile, plan, store);
+    entry = parse_source(compile, plan, settings, outcome);
   if (!entry->obstacle.empty())
     return {.obstacle = entry->obstacle};
   HalvesResult result = generate_code(compile, *entry);
-  result.reused = reused;
+  result.outcome = outcome;
   return result;
 }
 

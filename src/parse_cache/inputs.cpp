@@ -1,5 +1,6 @@
 #include "pgo_build/parse_cache/inputs.hpp"
 
+#include "pgo_build/parse_cache/config_files.hpp"
 #include "pgo_build/parse_cache/include_scan.hpp"
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/support/hash.hpp"
@@ -116,6 +117,9 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
   try {
     for (const std::string& file : inputs.files)
       record_file(file, inputs);
+    inputs.config_files = read_configuration(verbose.config_files).files;
+    inputs.config_folders = verbose.config_folders;
+    inputs.config_state = configuration_state(inputs.config_files, inputs.config_folders);
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -129,7 +133,8 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
   inputs.gcc_versions = names_in_folder(inputs.gcc_folder);
 
   const auto settled = [&](const std::string& file) { return unchanged_since(file, started); };
-  if (!std::ranges::all_of(inputs.files, settled) || !std::ranges::all_of(bystanders, settled))
+  if (!std::ranges::all_of(inputs.files, settled) || !std::ranges::all_of(bystanders, settled) ||
+      !std::ranges::all_of(inputs.config_files, settled))
     return std::nullopt;
   return inputs;
 }
@@ -137,7 +142,8 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
 bool inputs_unchanged(const ParseInputs& inputs) {
   try {
     if (!std::ranges::equal(inputs.files, inputs.hashes, {},
-                            [](const std::string& file) { return hash_file(file); }))
+                            [](const std::string& file) { return hash_file(file); }) ||
+        configuration_state(inputs.config_files, inputs.config_folders) != inputs.config_state)
       return false;
   } catch (const Error&) {
     return false;

@@ -26,7 +26,9 @@ std::string own_prefix_map(const std::string& build) { return "-ffile-prefix-map
 /// True if the build folder's name cannot reach the bitcode.
 bool maps_build_folder_away(const Compile& compile, const std::string& build) {
   // The bitcode keeps the source's own path unmapped.
-  if (build.empty() || (compile.source.starts_with(build) && !compile.precompiles))
+  // clang ends the old prefix at the first =, so no flag can map a folder whose name holds one.
+  if (build.empty() || contains(build, "=") ||
+      (compile.source.starts_with(build) && !compile.precompiles))
     return false;
   bool mapped = false;
   for (const Flag& flag : compile.flags) {
@@ -126,12 +128,29 @@ ParsePlan plan_parse(const Compile& compile, const ParseCacheSettings& settings,
   }
   const std::string lto = lto_of_parse(compile, settings);
   if (!lto.empty())
-    plan.args.push_back("-flto=" + lto);
+    plan.lto_flags = {"-flto=" + lto};
+  append(plan.args, plan.lto_flags);
   hasher.add_field("lto", lto);
   if (!header_origin.empty())
     hasher.add_field("precompiled header", header_origin);
+  for (const Strings& headers : settings.header_sets)
+    hasher.add_field("header set", join(headers, " "));
   plan.key = hasher.digest();
   return plan;
+}
+
+std::string digest_of_flags(const Compile& compile, const ParsePlan& plan,
+                            const ParseCacheSettings& settings) {
+  Hasher hasher;
+  hash_compiler(compile, settings, hasher);
+  // make compiles each library in a folder of its own, which only debug information records.
+  if (compile.last("-g") != nullptr)
+    hasher.add_field("working folder", working_folder());
+  for (const Flag& flag : compile.flags)
+    if (flag.role == FlagRole::Shared)
+      hash_flag(flag, "", hasher);
+  hasher.add_field("lto", join(plan.lto_flags, " "));
+  return hasher.digest();
 }
 
 std::string digest_with_files(const ParsePlan& plan, const ParseInputs& inputs) {
@@ -141,6 +160,8 @@ std::string digest_with_files(const ParsePlan& plan, const ParseInputs& inputs) 
     hash_path("file", inputs.files[i], plan.build_folder, hasher);
     hasher.add_field("contents", inputs.hashes[i]);
   }
+  if (!inputs.config_files.empty())
+    hasher.add_field("configuration", inputs.config_state);
   return hasher.digest();
 }
 

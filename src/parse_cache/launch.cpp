@@ -48,7 +48,7 @@ public:
     const HalvesResult result = compile_in_halves(compile_, settings_);
     if (!result.obstacle.empty())
       return run_directly(compile_.command(), result.obstacle);
-    count_compile(settings_, result.reused ? "reused" : "parsed");
+    count_compile(settings_, result.outcome);
     return finish({.errors = result.errors});
   }
 

@@ -1,7 +1,6 @@
 #include "pgo_build/parse_cache/precompiled.hpp"
 
-#include "pgo_build/parse_cache/child.hpp"
-#include "pgo_build/parse_cache/depfile.hpp"
+#include "pgo_build/parse_cache/front_end.hpp"
 #include "pgo_build/parse_cache/inputs.hpp"
 #include "pgo_build/parse_cache/key.hpp"
 #include "pgo_build/parse_cache/varying_macros.hpp"
@@ -20,22 +19,6 @@ std::string origin_heading(const fs::path& precompiled) {
   return "pgo-build origin 1\n" + hash_file(precompiled) + "\n";
 }
 
-/// Empty if the header mentions a varying macro, or clang reads flags from a configuration file.
-Strings files_behind_header(const Compile& compile, const ParsePlan& plan) {
-  const MemoryFile poison(poison_header());
-  const MemoryFile depfile;
-  Strings command{compile.compiler, "-include", poison.path(), "-M", "-MT", "header", "-v"};
-  append(command, plan.args);
-  command.emplace_back("-Qunused-arguments");
-  const ChildResult child = run_child(command, &depfile);
-  const auto verbose = separate_verbose(child.errors);
-  if (child.wait_status != 0 || !verbose || verbose->read_config_file)
-    return {};
-  Strings files = read_depfile(depfile.contents());
-  std::erase(files, poison.path());
-  return files;
-}
-
 } // namespace
 
 void record_origin(const Compile& compile, const ParseCacheSettings& settings,
@@ -47,7 +30,9 @@ void record_origin(const Compile& compile, const ParseCacheSettings& settings,
   if (flags_mention_varying_macro(plan.args))
     return;
   try {
-    if (const auto inputs = record_inputs(files_behind_header(compile, plan), {}, {}, started))
+    const FrontEndRun run = run_front_end(compile, plan.args, {"-E", "-Qunused-arguments"});
+    const auto inputs = record_inputs(run.files, {}, run.verbose, started);
+    if (inputs && run.obstacle.empty())
       write_file(origin_file_of(compile.object),
                  origin_heading(compile.object) + digest_with_files(plan, *inputs));
   } catch (const Error&) {

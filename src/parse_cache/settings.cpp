@@ -2,8 +2,26 @@
 
 #include "pgo_build/support/command.hpp"
 #include "pgo_build/support/error.hpp"
+#include "pgo_build/support/files.hpp"
 
 namespace pgo_build {
+namespace {
+
+std::vector<Strings> read_header_sets(const std::string& file) {
+  std::vector<Strings> sets;
+  if (file.empty())
+    return sets;
+  if (!fs::is_regular_file(file))
+    throw bad_input("PGO_BUILD_CC_HEADERS is \"" + file + "\", which is not a file",
+                    "name a list of headers, or unset it");
+  for_each_line(file, [&](std::string_view line) {
+    if (line = trim(line); !line.empty() && !line.starts_with('#'))
+      sets.push_back(split(line, ' '));
+  });
+  return sets;
+}
+
+} // namespace
 
 ParseCacheSettings read_parse_cache_settings() {
   constexpr std::uint64_t default_limit = std::uint64_t{8} << 30;
@@ -21,7 +39,8 @@ ParseCacheSettings read_parse_cache_settings() {
           .compiler_fingerprint = environment("PGO_BUILD_CC_COMPILER"),
           .compiler_folder = environment("PGO_BUILD_CC_COMPILER_DIR"),
           .last_stage_lto = lto,
-          .stats_file = environment("PGO_BUILD_CC_STATS")};
+          .stats_file = environment("PGO_BUILD_CC_STATS"),
+          .header_sets = read_header_sets(environment("PGO_BUILD_CC_HEADERS"))};
 }
 
 } // namespace pgo_build

@@ -1,5 +1,7 @@
 #include "pgo_build/parse_cache/store.hpp"
 
+#include "pgo_build/support/hash.hpp"
+
 #include <algorithm>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +11,8 @@
 namespace pgo_build {
 
 ParseStore::ParseStore(const fs::path& folder, std::uint64_t limit_bytes)
-    : entries_(folder / "entries-1"), size_file_(folder / "size-1"), limit_bytes_(limit_bytes) {}
+    : entries_(folder / "entries-1"), size_file_(folder / "size-1"), lock_file_(folder / "locks-1"),
+      limit_bytes_(limit_bytes) {}
 
 std::string ParseStore::load(const std::string& key) const {
   const fs::path file = entries_ / key;
@@ -30,6 +33,19 @@ void ParseStore::save(const std::string& key, std::string_view bytes) const {
   } catch (const std::exception&) {
     return; // The compile has its bitcode in memory, so only a later one pays.
   }
+}
+
+/// Each key has one byte of a file that stays empty, so that locks leave nothing to clean up.
+Descriptor ParseStore::lock(const std::string& key) const {
+  std::error_code ignored;
+  fs::create_directories(entries_, ignored);
+  Descriptor file(::open(lock_file_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  struct flock range{};
+  range.l_type = F_WRLCK;
+  range.l_start = static_cast<off_t>(hash_number(key) >> 34);
+  range.l_len = 1;
+  ::fcntl(file.get(), F_OFD_SETLKW, &range); // If this fails, work is done twice at worst.
+  return file;
 }
 
 /// A running total spares each compile a walk of the folder. A replaced entry is counted twice,

@@ -70,15 +70,6 @@ TEST_F(Direct, ErrorsAndBackEndWarningsAreTheCompilersOwn) {
   EXPECT_EQ(outcome("stage"), "direct codegen-failed");
 }
 
-TEST_F(Direct, AConfigurationFileMayHoldAnyFlag) {
-  fs::create_directory(scratch / "bin");
-  fs::create_symlink(llvm_tool(version, driver), scratch / "bin/clang++");
-  scratch.write("bin/clang++.cfg", "-ffast-math\n");
-  Command command = launcher_command("stage", {"-no-canonical-prefixes"});
-  command.args[1] = scratch / "bin/clang++";
-  EXPECT_EQ(run(command).outcome, "direct config-file");
-}
-
 TEST_F(Direct, BadUsageIsExplained) {
   const Captured bare = capture({.args = {built_program("pgo-build-cc"), "--via=ccache"}});
   EXPECT_EQ(bare.status.code, 2);

@@ -88,14 +88,16 @@ TEST(Formats, DepfilesReadBack) {
 TEST(Formats, EntriesReadBackUnlessDamaged) {
   EXPECT_TRUE(rc::check([](const Strings& files, const std::string& bitcode, bool opaque) {
     std::string bytes =
-        encode_entry({.inputs = {.files = files, .opaque = opaque}, .bitcode = bitcode});
-    const ParseEntry entry = decode_entry(bytes).value_or(ParseEntry{.bitcode = bitcode + "?"});
+        encode_entry("key", {.inputs = {.files = files, .opaque = opaque}, .bitcode = bitcode});
+    const ParseEntry entry =
+        decode_entry("key", bytes).value_or(ParseEntry{.bitcode = bitcode + "?"});
     RC_ASSERT(entry.inputs.files == files && entry.inputs.opaque == opaque);
     RC_ASSERT(entry.bitcode == bitcode);
+    RC_ASSERT(!decode_entry("another key", bytes));
     const auto place = *rc::gen::inRange<std::size_t>(0, bytes.size());
-    RC_ASSERT(!decode_entry(bytes.substr(0, place)));
+    RC_ASSERT(!decode_entry("key", bytes.substr(0, place)));
     bytes[place] ^= 4;
-    RC_ASSERT(!decode_entry(bytes));
+    RC_ASSERT(!decode_entry("key", bytes));
   }));
 }
 

@@ -1,5 +1,7 @@
 // A damaged, full or contended cache costs time, never correctness.
+#include "pgo_build/parse_cache/entry.hpp"
 #include "pgo_build/parse_cache/store.hpp"
+#include "pgo_build/support/hash.hpp"
 #include "workbench.hpp"
 
 #include <list>
@@ -20,6 +22,30 @@ TEST_F(Store, ADamagedEntryIsReplaced) {
     EXPECT_EQ(outcome("stage"), "parsed");
   }
   EXPECT_EQ(outcome("stage"), "reused");
+}
+
+TEST_F(Store, AnEntryOfTheFirstVersionIsStillUsed) {
+  EXPECT_EQ(outcome("stage"), "parsed");
+  const fs::path file = entries().at(0);
+  const std::string key = file.filename();
+  ParseEntry entry = decode_entry(key, read_file(file)).value_or(ParseEntry());
+  entry.inputs.config_folders.clear();
+  std::string fields = encode_entry(key, entry).substr(50);
+  ASSERT_TRUE(fields.ends_with("0:0:0:"));
+  fields.resize(fields.size() - 6);
+  write_file(file, "pgo-build parse 1\n" + hash_text(fields) + fields);
+  EXPECT_EQ(outcome("stage"), "reused");
+}
+
+TEST_F(Store, OddCharactersInPaths) {
+  for (const std::string odd : {"100%p", "12:30", "a$b$$", "label=linux"}) {
+    env["PGO_BUILD_CC_CACHE"] = scratch / odd / "cache";
+    source = scratch.write(odd + "/main.cpp", "#include <here.h>\nconst char* name = __FILE__;\n");
+    for (const char* stage : {"/one", "/two"})
+      scratch.write(odd + stage + "/generated/here.h", "const char* here = __FILE__;\n");
+    EXPECT_EQ(outcome(odd + "/one"), "parsed");
+    EXPECT_EQ(outcome(odd + "/two"), contains(odd, "=") ? "parsed" : "reused");
+  }
 }
 
 TEST_F(Store, AFullDiskLosesOnlyTheEntry) {

@@ -24,7 +24,8 @@ struct VerboseOutput {
   std::string messages;   ///< What it prints without -v.
   Strings search_folders; ///< In order, after any that clang left out as missing or repeated.
   std::string gcc_installation;
-  bool read_config_file = false;
+  Strings config_files;
+  Strings config_folders; ///< Where clang looks for those.
 };
 /// Empty if the output has no search list.
 std::optional<VerboseOutput> separate_verbose(std::string_view errors);

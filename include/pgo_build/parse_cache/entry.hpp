@@ -13,9 +13,9 @@ struct ParseEntry {
   std::string bitcode;
 };
 
-std::string encode_entry(const ParseEntry& entry);
-/// Empty if the bytes are damaged, or of another version.
-std::optional<ParseEntry> decode_entry(std::string_view bytes);
+std::string encode_entry(std::string_view key, const ParseEntry& entry);
+/// Empty if the bytes are damaged, of a later version, or those of another key.
+std::optional<ParseEntry> decode_entry(std::string_view key, std::string_view bytes);
 
 /// Rewrites paths and messages as a parse in another build folder would have given them.
 void move_entry(ParseEntry& entry, const std::string& build_folder);

@@ -8,8 +8,8 @@ namespace pgo_build {
 
 struct HalvesResult {
   std::string obstacle; ///< If set, the caller must compile directly, for this reason.
-  bool reused = false;
-  std::string errors; ///< What a direct compile would have printed.
+  std::string outcome;  ///< Where the bitcode came from, in the words of the statistics.
+  std::string errors;   ///< What a direct compile would have printed.
 };
 
 /// Writes the object and the depfile. Prints nothing; every failure is an obstacle.

@@ -16,6 +16,9 @@ struct ParseInputs {
   Strings bystanders;     ///< Files that were there to be found by those lookups.
   std::string gcc_folder; ///< Holds the GCC installations, of which clang takes the newest.
   std::string gcc_versions;
+  Strings config_files;
+  Strings config_folders;
+  std::string config_state;
   bool opaque = false; ///< Some lookups are unknown, so the preprocessor must confirm `files`.
 };
 

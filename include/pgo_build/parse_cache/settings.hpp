@@ -1,8 +1,7 @@
 // What pgo-build tells pgo-build-cc through the environment. docs/parse-cache.md lists the names.
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "pgo_build/support/text.hpp"
 
 namespace pgo_build {
 
@@ -14,6 +13,7 @@ struct ParseCacheSettings {
   std::string compiler_folder;
   std::string last_stage_lto;
   std::string stats_file;
+  std::vector<Strings> header_sets; ///< Headers worth precompiling, the best set first.
 };
 
 /// Throws if a value is malformed.

@@ -13,6 +13,8 @@ public:
   [[nodiscard]] std::string load(const std::string& key) const;
   /// Replaces the entry, and evicts those unused for longest. Without room, does nothing.
   void save(const std::string& key, std::string_view bytes) const;
+  /// Waits until no other process holds the key's lock, which lasts as long as the result.
+  [[nodiscard]] Descriptor lock(const std::string& key) const;
 
 private:
   void account_for(std::uint64_t added_bytes) const;
@@ -20,6 +22,7 @@ private:
 
   fs::path entries_;
   fs::path size_file_;
+  fs::path lock_file_;
   std::uint64_t limit_bytes_;
 };
 
