@@ -56,8 +56,16 @@ Paths watched_globs(const fs::path& tree) {
 
 } // namespace
 
+Environment without_make_flags() {
+  Environment env;
+  for (const char* name : {"MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES"})
+    if (!environment(name).empty())
+      env[name] = "";
+  return env;
+}
+
 Command BuildTool::command(const fs::path& tree, const Strings& targets, bool keep_going) const {
-  Command command{.args = {program(), "-j" + jobs}, .cwd = tree};
+  Command command{.args = {program(), "-j" + jobs}, .cwd = tree, .env = without_make_flags()};
   if (keep_going)
     command.args.emplace_back(generator == Generator::Ninja ? "-k0" : "-k");
   append(command.args, targets);

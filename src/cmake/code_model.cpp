@@ -28,10 +28,42 @@ fs::path resolved(const fs::path& base, const Json& path) {
   return (base / path.get<std::string>()).lexically_normal();
 }
 
+/// The file that answers a query; empty in a tree that was configured without that query.
+std::string reply_to(const fs::path& build, const std::string& query) {
+  return read_reply(build, CodeModel::revision(build))
+      .value(Json::json_pointer("/reply/client-pgo-build/" + query + "/jsonFile"), "");
+}
+
 } // namespace
 
 void CodeModel::request(const fs::path& build) {
-  write_if_changed(build / ".cmake/api/v1/query/client-pgo-build/codemodel-v2", "");
+  for (const char* query : {"codemodel-v2", "cmakeFiles-v1", "toolchains-v1"})
+    write_if_changed(build / ".cmake/api/v1/query/client-pgo-build" / query, "");
+}
+
+// CMake names each reply by a hash of its contents, which hold the names of those below it.
+std::string CodeModel::digest(const fs::path& build) { return reply_to(build, "codemodel-v2"); }
+
+Paths CodeModel::configure_inputs(const fs::path& build) {
+  const Json reply = read_reply(build, reply_to(build, "cmakeFiles-v1"));
+  const fs::path source = reply.at("paths").at("source").get<std::string>();
+  std::set<fs::path> files;
+  for (const Json& input : reply.at("inputs"))
+    files.insert(resolved(source, input.at("path")));
+  return {files.begin(), files.end()};
+}
+
+Paths CodeModel::compiler_folders(const fs::path& build) {
+  const std::string name = reply_to(build, "toolchains-v1");
+  const Json reply = name.empty() ? Json::object() : read_reply(build, name);
+  std::set<fs::path> folders;
+  for (const Json& toolchain : list_at(reply, "toolchains")) {
+    const Json implicit = toolchain.value(Json::json_pointer("/compiler/implicit"), Json::object());
+    for (const char* key : {"includeDirectories", "linkDirectories"})
+      for (const Json& folder : list_at(implicit, key))
+        folders.insert(resolved(build, folder));
+  }
+  return {folders.begin(), folders.end()};
 }
 
 std::string CodeModel::revision(const fs::path& build) {
@@ -47,9 +79,7 @@ std::string CodeModel::revision(const fs::path& build) {
 }
 
 CodeModel::CodeModel(fs::path build) : build_(std::move(build)) {
-  const Json index = read_reply(build_, revision(build_));
-  const Json model = read_reply(
-      build_, index.at("reply").at("client-pgo-build").at("codemodel-v2").at("jsonFile"));
+  const Json model = read_reply(build_, reply_to(build_, "codemodel-v2"));
   source_ = model.at("paths").at("source").get<std::string>();
   const Json& configuration = model.at("configurations").at(0);
   for (const Json& target : configuration.at("targets")) {
@@ -105,6 +135,7 @@ void CodeModel::for_each_needed(const Strings& names,
 
 void CodeModel::add_install_rule(const Json& rule, InstallRules& rules) const {
   const bool optional = rule.value("isOptional", false);
+  rules.runs_code = rules.runs_code || rule.at("type") == "code" || rule["type"] == "script";
   if (rule.contains("scriptFile"))
     rules.optional_files.push_back(resolved(source_, rule["scriptFile"]));
   if (rule.at("type") == "target") {

@@ -23,6 +23,10 @@ struct BuildTool {
   [[nodiscard]] Paths dependencies(const fs::path& tree, const Strings& targets) const;
 };
 
+/// Empties those of make's variables that are set. Under an outer `make -i` or `make -n`, a build
+/// or a configure's probe would otherwise succeed whatever its commands do.
+Environment without_make_flags();
+
 struct BuildProgress {
   std::uint64_t done = 0;
   std::uint64_t total = 0;

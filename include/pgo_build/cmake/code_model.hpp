@@ -25,6 +25,7 @@ struct InstallRules {
   Paths files; ///< Files and folders that are installed as they are.
   Paths optional_files;
   Paths scripts;
+  bool runs_code = false; ///< There is an install(CODE) or an install(SCRIPT).
 };
 
 class CodeModel {
@@ -33,6 +34,12 @@ public:
   static void request(const fs::path& build);
   /// Changes whenever CMake runs.
   static std::string revision(const fs::path& build);
+  /// Changes only when the targets, their commands or the install rules do.
+  static std::string digest(const fs::path& build);
+  /// The CMake code, and the templates of configure_file, that the configure read.
+  static Paths configure_inputs(const fs::path& build);
+  /// Where the compilers look for headers and libraries without being told.
+  static Paths compiler_folders(const fs::path& build);
 
   explicit CodeModel(fs::path build);
 
