@@ -1,6 +1,6 @@
 # Each layer is a static library of the sources in its folder.
 function(pgo_build_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(pgo_build_${name} STATIC ${sources})
   target_include_directories(pgo_build_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include)
@@ -20,11 +20,15 @@ pgo_build_layer(cmake PUBLIC pgo_build_support)
 pgo_build_layer(toolchain PUBLIC pgo_build_support)
 pgo_build_layer(profile PUBLIC pgo_build_support PRIVATE PkgConfig::libmd)
 pgo_build_layer(pipeline PUBLIC pgo_build_support PRIVATE PkgConfig::re2)
-pgo_build_layer(actions PUBLIC pgo_build_engine pgo_build_cmake pgo_build_toolchain
-                pgo_build_profile pgo_build_pipeline PRIVATE Boost::headers)
-pgo_build_layer(stages PUBLIC pgo_build_actions)
 pgo_build_layer(report PUBLIC pgo_build_engine PRIVATE spdlog::spdlog)
-pgo_build_layer(cli PUBLIC pgo_build_stages pgo_build_report PRIVATE CLI11::CLI11)
+pgo_build_layer(plan PUBLIC pgo_build_report pgo_build_cmake pgo_build_toolchain pgo_build_profile
+                pgo_build_pipeline Boost::headers)
+set(below plan)
+foreach(layer build workload pgo bolt measure ship project recipe)
+  pgo_build_layer(${layer} PUBLIC pgo_build_${below})
+  set(below ${layer})
+endforeach()
+pgo_build_layer(cli PUBLIC pgo_build_${below} PRIVATE CLI11::CLI11)
 target_compile_definitions(pgo_build_cli PRIVATE PGO_BUILD_VERSION="${PROJECT_VERSION}")
 
 include(embed.cmake)

@@ -23,8 +23,12 @@ function(pgo_build_tests name)
                        PROPERTIES TIMEOUT 600 LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-foreach(layer support engine cmake toolchain profile pipeline actions stages report)
+foreach(layer support engine cmake toolchain profile pipeline report)
   pgo_build_tests(${layer} pgo_build_${layer})
+endforeach()
+# A feature's tests may plan a whole pipeline.
+foreach(layer plan build workload pgo bolt measure ship project recipe)
+  pgo_build_tests(${layer} pgo_build_recipe)
 endforeach()
 pgo_build_tests(parse_cache pgo_build_parse_cache)
 add_dependencies(parse_cache_tests pgo-build-cc)

@@ -1,7 +1,8 @@
 // The main job: plan a pipeline, then print it or run it, and report.
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/make_request.hpp"
-#include "pgo_build/cli/summary.hpp"
+#include "pgo_build/recipe/execution.hpp"
+#include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -15,11 +16,8 @@ namespace {
 
 const Strings report_files{"report.json", "report.html"};
 
-std::unique_ptr<Plan> make_plan(const BuildArguments& given) {
-  Request request = make_request(given);
-  validate(request);
-  Tools tools = find_tools(request);
-  auto plan = std::make_unique<Plan>(std::move(request), std::move(tools));
+std::unique_ptr<Plan> plan_for(const BuildArguments& given) {
+  std::unique_ptr<Plan> plan = make_plan(make_request(given), given.llvm);
   const std::vector<bool> selected = plan->graph.select(given.until);
   for (const std::string& id : given.rerun)
     if (!selected[plan->graph.index_of(id)])
@@ -28,68 +26,20 @@ std::unique_ptr<Plan> make_plan(const BuildArguments& given) {
   return plan;
 }
 
-/// The script's last lines, for each of the steps that `has`.
-void print_results(const Plan& plan, const std::function<bool(const std::string&)>& has) {
-  if (has(plan.profile_step))
-    std::cout << "Final profile: " << plan.published_profile().string() << '\n';
-  if (has("optimized.build"))
-    std::cout << "Final build directory: " << plan.layout.tree("optimized").string() << '\n';
-  if (has("final.publish"))
-    std::cout << "Final install directory: " << plan.layout.final_folder().string() << '\n';
-}
-
-std::string lto_jobs_of(const Plan& plan) {
-  return lto_jobs_flag(plan.tools.compiler, plan.request.jobs);
+/// The last lines of LLVM's script, for each of the steps that `has`.
+void print_results(const Plan& plan, const std::function<bool(const StepId&)>& has) {
+  for (const auto& [step, line] : plan.closing_lines)
+    if (has(step))
+      std::cout << line << '\n';
 }
 
 void print_commands(const Plan& plan, const std::string& until) {
-  const auto print = [](const Command& command) {
-    std::cout << "Running `" << command.to_shell() << "` in " << shell_quote(command.cwd.string())
-              << '\n';
-  };
-  const Commands commands = plan.graph.preview(until);
-  print({.args = {"pgo-build", "unpack", plan.layout.hidden()}, .cwd = plan.request.source});
-  print({.args = {"sh", "-c",
-                  "echo " + lto_jobs_of(plan) + " > " + plan.layout.lto_jobs().filename().string()},
-         .cwd = plan.layout.hidden()});
-  std::ranges::for_each(commands, print);
+  for (const Commands& commands : {preview_set_up(plan), plan.graph.preview(until)})
+    for (const Command& command : commands)
+      std::cout << "Running `" << command.to_shell() << "` in " << shell_quote(command.cwd.string())
+                << '\n';
   const std::vector<bool> selected = plan.graph.select(until);
-  print_results(plan, [&](const std::string& id) {
-    return plan.graph.has(id) && selected[plan.graph.index_of(id)];
-  });
-}
-
-void start_over(const Plan& plan, OutFolder& out) {
-  const Request& request = plan.request;
-  Strings trees = Layout::tree_names();
-  std::erase_if(trees, [&](const std::string& name) {
-    return std::ranges::any_of(
-        Paths{request.source, request.stage1_dir, request.use_profile, request.use_bolt_profile,
-              plan.tools.host.cc},
-        [&](const fs::path& input) { return is_within(input, request.out / name); });
-  });
-  out.start_over(trees, plan.layout.publishing().filename());
-  // The script's profile took hours, and is not ours to delete.
-  const fs::path profile = plan.layout.default_profile();
-  if (contains(plan.outputs(), profile.filename().string()) && fs::exists(profile) &&
-      !out.is_ours(profile)) {
-    fs::path aside = profile;
-    while (fs::exists(aside))
-      aside += ".old";
-    fs::rename(profile, aside);
-  }
-}
-
-RunResult run_plan(const Plan& plan, const BuildArguments& given, OutFolder& out,
-                   Console& console) {
-  if (given.fresh)
-    start_over(plan, out);
-  out.claim(plan.outputs());
-  unpack(plan.layout.hidden());
-  write_if_changed(plan.layout.lto_jobs(), lto_jobs_of(plan) + "\n");
-  fs::remove(plan.layout.parse_counts());
-  return run_graph(plan.graph, {plan.request.jobs, given.until, given.rerun, given.low_disk}, out,
-                   console);
+  print_results(plan, [&](const StepId& step) { return selected[plan.graph.index_of(step)]; });
 }
 
 void set_ending(RunReport& report, const std::optional<Error>& error) {
@@ -108,11 +58,12 @@ void set_ending(RunReport& report, const std::optional<Error>& error) {
   }
 }
 
-void write_reports(const RunReport& report, OutFolder& out) {
+void write_reports(const RunReport& report, const OutFolder& out) {
   out.claim(report_files);
   // On a full disk, no report is better than that of an earlier run, and frees room for this one.
   for (const std::string& name : report_files)
-    fs::remove(out.root() / name);
+    out.discard(out.root() / name);
+  out.claim(report_files);
   write_file(out.root() / "report.json", render_json(report));
   write_file(out.root() / "report.html", render_html(report));
 }
@@ -136,20 +87,23 @@ void report_refusal(const BuildArguments& given, const Error& error, Console& co
     const fs::path root = out_folder_of(given);
     if (given.request.out.empty() && !fs::exists(root / private_folder_name))
       return;
-    OutFolder out(root);
+    const OutFolder out(root);
     write_reports(report, out);
   } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the refusal says what matters.
   }
 }
 
 int execute(const Plan& plan, const BuildArguments& given, Console& console) {
-  OutFolder out(plan.request.out);
+  const OutFolder out(plan.request.out, plan.inputs());
   out.claim(report_files);
   RunResult run;
   try {
     // Should this run be killed outright, its report must not be an earlier run's "ok".
     write_reports({.status = "interrupted", .exit_code = 137}, out);
-    run = run_plan(plan, given, out, console);
+    if (given.fresh)
+      start_over(plan, out);
+    run = run_plan(plan, {plan.request.jobs, given.until, given.rerun, given.low_disk}, out,
+                   installed_launcher(), console);
   } catch (const std::exception& exception) {
     run.error = as_error(exception);
   }
@@ -166,7 +120,7 @@ int execute(const Plan& plan, const BuildArguments& given, Console& console) {
   append_step_summary(report, console);
   write_reports(report, out);
   if (report.exit_code == 0)
-    print_results(plan, [&](const std::string& id) { return run.facts.has(id); });
+    print_results(plan, [&](const StepId& step) { return run.results.has(step); });
   return report.exit_code;
 }
 
@@ -176,7 +130,7 @@ int run_command(const BuildArguments& given) {
   const std::unique_ptr<Console> console = make_console(given.verbosity);
   std::unique_ptr<Plan> plan;
   try {
-    plan = make_plan(given);
+    plan = plan_for(given);
   } catch (const std::exception& exception) {
     const Error cause = as_error(exception);
     const Error error = bad_input(cause.what(), cause.fix, cause.evidence);

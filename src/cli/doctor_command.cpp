@@ -1,6 +1,7 @@
 // pgo-build doctor: the tools here, and which modes they allow.
 #include "pgo_build/cli/commands.hpp"
-#include "pgo_build/stages/tools.hpp"
+#include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/runner.hpp"
 
 #include <fmt/format.h>
@@ -62,19 +63,17 @@ int run_command(const DoctorArguments& /*given*/) {
   print_tools();
   fmt::print("\nModes\n");
   const bool usable = print_mode("--pgo ir", [](Request&) {});
-  for (const std::string mode : {"cs", "sample"})
-    print_mode("--pgo " + mode,
-               [&](Request& request) { request.pipeline.pgo = parse_pgo_mode(mode); });
-  print_mode("--pgo contextual", [](Request& request) {
-    request.pipeline.pgo = PgoMode::Contextual;
-    request.pipeline.lto = LtoMode::Thin;
-  });
+  for (const std::string& mode : pgo_mode_names())
+    if (mode != default_pgo && mode != no_pgo)
+      print_mode("--pgo " + mode, [&](Request& request) {
+        request.pipeline = {.pgo = mode, .lto = default_lto_of(mode), .contextual_roots = {"main"}};
+      });
   print_mode("--lto thin", [](Request& request) { request.pipeline.lto = LtoMode::Thin; });
   for (const std::string mode : {"instrument", "perf", "lbr"})
     print_mode("--bolt " + mode,
                [&](Request& request) { request.pipeline.bolt = parse_bolt_mode(mode); });
-  print_mode("--strip", [](Request& request) { request.strip = true; });
-  print_mode("--compiler gcc", [](Request& request) { request.compiler = "gcc"; });
+  print_mode("--strip", [](Request& request) { request.ship.strip = true; });
+  print_mode("--compiler gcc", [](Request& request) { request.project.compiler = "gcc"; });
   return static_cast<int>(usable ? ExitCode::Done : ExitCode::BadInput);
 }
 

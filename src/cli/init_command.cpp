@@ -2,8 +2,8 @@
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/cmake/invocation.hpp"
-#include "pgo_build/stages/llvm_tree.hpp"
-#include "pgo_build/stages/tools.hpp"
+#include "pgo_build/project/llvm/tree.hpp"
+#include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/runner.hpp"
 
 #include <algorithm>

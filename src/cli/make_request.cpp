@@ -1,11 +1,10 @@
 #include "pgo_build/cli/make_request.hpp"
 
+#include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pipeline/pipeline_file.hpp"
-#include "pgo_build/profile/profile.hpp"
-#include "pgo_build/stages/llvm_tree.hpp"
+#include "pgo_build/project/llvm/llvm_project.hpp"
+#include "pgo_build/project/llvm/tree.hpp"
 #include "pgo_build/support/machine.hpp"
-#include "pgo_build/support/quote.hpp"
-#include "pgo_build/toolchain/bolt.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -13,17 +12,19 @@
 namespace pgo_build {
 namespace {
 
-struct Choice {
+struct ChosenPipeline {
   Pipeline pipeline;
   fs::path folder; ///< The project, as the user named it.
+  fs::path file;   ///< Empty unless the pipeline is from one.
 };
 
 fs::path named_folder(const BuildArguments& given) {
   return given.llvm_dir.empty() ? given.source_dir : given.llvm_dir;
 }
 
-Choice from_file(const fs::path& file, const fs::path& override) {
-  Choice choice{read_pipeline(file), real_path(fs::absolute(file).parent_path())};
+ChosenPipeline from_file(const fs::path& file, const fs::path& override) {
+  ChosenPipeline choice{read_pipeline(file, pgo_mode_names()),
+                        real_path(fs::absolute(file).parent_path()), real_path(file)};
   if (!override.empty())
     choice.folder = real_path(override);
   else if (choice.pipeline.source)
@@ -33,7 +34,7 @@ Choice from_file(const fs::path& file, const fs::path& override) {
   return choice;
 }
 
-Choice choose_pipeline(const BuildArguments& given) {
+ChosenPipeline choose_pipeline(const BuildArguments& given) {
   if (!given.llvm_dir.empty() && !given.source_dir.empty())
     throw bad_input("--llvm-dir and --source-dir both name the source", "give only one of them");
   const fs::path folder = real_path(named_folder(given).empty() ? "." : named_folder(given));
@@ -65,7 +66,7 @@ Choice choose_pipeline(const BuildArguments& given) {
        "pgo-build --llvm-dir DIR                              an LLVM checkout"});
 }
 
-fs::path source_of(const Choice& choice) {
+fs::path source_of(const ChosenPipeline& choice) {
   if (choice.pipeline.kind == ProjectKind::Llvm) {
     fs::path llvm = LlvmTree::find(choice.folder);
     if (llvm.empty())
@@ -92,31 +93,29 @@ std::vector<Workload> shell_workloads(const Strings& lines) {
 }
 
 void override_pipeline(Pipeline& pipeline, const BuildArguments& given) {
-  for (const Strings* names : {&given.targets, &given.helpers})
-    for (const std::string& name : *names)
-      if (name.starts_with('-'))
-        throw bad_input("\"" + name + "\" is not the name of a target", "give --target a name");
   if (!given.targets.empty()) {
     pipeline.targets.clear();
     append_new(pipeline.targets, given.targets);
-    // LLVM's distribution is a whole toolchain, which is no longer the product.
-    if (pipeline.kind == ProjectKind::Llvm && !contains(pipeline.targets, "clang"))
-      pipeline.install.reset();
+    if (pipeline.kind == ProjectKind::Llvm)
+      fit_install_to_targets(pipeline);
   }
-  append_new(pipeline.helpers, given.helpers);
   if (!given.train.empty())
     pipeline.train = shell_workloads(given.train);
   if (!given.benchmark.empty())
     pipeline.benchmark = shell_workloads(given.benchmark);
-  if (!given.pgo.empty())
-    pipeline.pgo = parse_pgo_mode(given.pgo);
-  if (!given.lto.empty())
-    pipeline.lto = parse_lto_mode(given.lto);
-  if (!given.bolt.empty())
-    pipeline.bolt = parse_bolt_mode(given.bolt);
-  pipeline.bolt_args = override_options(pipeline.bolt_args, given.bolt_args);
-  pipeline.bolt_instrument_args =
-      override_options(pipeline.bolt_instrument_args, given.bolt_instrument_args);
+  // Stored profiles say which modes they are for, unless a flag does.
+  if (!given.request.pgo.use_profile.empty())
+    pipeline.pgo = pgo_mode_for(given.request.pgo.use_profile);
+  if (!given.request.bolt.use_profile.empty() && pipeline.bolt == BoltMode::Off)
+    pipeline.bolt = BoltMode::Instrument;
+  for (const auto& change : given.overrides)
+    change(pipeline);
+  if (pipeline.lto == LtoMode::Project)
+    pipeline.lto = default_lto_of(pipeline.pgo);
+  for (const Strings* names : {&pipeline.targets, &pipeline.helpers})
+    for (const std::string& name : *names)
+      if (name.starts_with('-'))
+        throw bad_input("\"" + name + "\" is not the name of a target", "give --target a name");
 }
 
 void expand_source(CmakeSettings& settings, const fs::path& source) {
@@ -129,89 +128,31 @@ void expand_source(CmakeSettings& settings, const fs::path& source) {
     expand(value);
 }
 
-/// Stored profiles say which modes they are for, unless a flag does.
-void infer_modes(Request& request, const BuildArguments& given) {
-  Pipeline& pipeline = request.pipeline;
-  if (given.pgo.empty() && !request.use_profile.empty()) {
-    const std::string kind =
-        fs::is_regular_file(request.use_profile) ? profile_kind(request.use_profile) : "";
-    pipeline.pgo = kind == "sample" || kind == "contextual" ? parse_pgo_mode(kind) : PgoMode::Ir;
-  }
-  if (given.bolt.empty() && !request.use_bolt_profile.empty() && pipeline.bolt == BoltMode::Off)
-    pipeline.bolt = BoltMode::Instrument;
-  if (pipeline.pgo == PgoMode::Contextual && pipeline.lto == LtoMode::Project)
-    pipeline.lto = LtoMode::Thin;
-}
-
-void refuse_llvm_flags(const BuildArguments& given) {
-  const std::map<std::string, bool> used{{"--stage1-dir", !given.request.stage1_dir.empty()},
-                                         {"--training", !given.training.empty()},
-                                         {"--bolt-projects", !given.request.bolt_projects.empty()},
-                                         {"--bolt-targets", !given.request.bolt_targets.empty()},
-                                         {"--bolt-cmake-arg", !given.bolt_cmake_args.empty()}};
-  for (const auto& [flag, is_used] : used)
-    if (is_used)
-      throw bad_input(flag + " is only for LLVM, and this is a plain CMake project",
-                      "leave it out; --compiler chooses the compiler");
-}
-
-Strings list_items(const Strings& lists) {
-  return split(replace_all(replace_all(join(lists, ";"), ",", ";"), " ", ";"), ';');
-}
-
 } // namespace
-
-Definitions parse_definitions(const Strings& arguments, const std::string& flag) {
-  Definitions definitions;
-  for (const std::string& argument : arguments) {
-    const std::string text = argument.substr(argument.starts_with("-D") ? 2 : 0);
-    const std::size_t equals = text.find('=');
-    const std::string key = text.substr(0, equals);
-    if (variable_name(key).empty() || key.starts_with('-'))
-      throw bad_input(fmt::format("{} {} is not a definition", flag, argument),
-                      "write NAME=VALUE or -DNAME=VALUE; pgo-build chooses CMake's other options");
-    std::erase_if(definitions,
-                  [&](const auto& old) { return variable_name(old.first) == variable_name(key); });
-    definitions[key] = equals == std::string::npos ? "" : text.substr(equals + 1);
-  }
-  return definitions;
-}
 
 fs::path out_folder_of(const BuildArguments& given) {
   return real_path(given.request.out.empty() ? named_folder(given) / "out" : given.request.out);
 }
 
 Request make_request(const BuildArguments& given) {
-  Choice choice = choose_pipeline(given);
+  ChosenPipeline choice = choose_pipeline(given);
   Request request = given.request;
   request.source = source_of(choice);
   request.pipeline = std::move(choice.pipeline);
+  request.pipeline_file = choice.file;
   if (request.out.empty())
-    request.out = choice.folder / "out";
-  for (fs::path* path : {&request.out, &request.profile_output, &request.use_profile,
-                         &request.use_bolt_profile, &request.package, &request.stage1_dir})
-    if (!path->empty())
-      *path = real_path(*path);
-  if (request.pipeline.kind != ProjectKind::Llvm)
-    refuse_llvm_flags(given);
+    request.out = real_path(choice.folder / "out");
+  if (request.pipeline.kind != ProjectKind::Llvm && !given.llvm_flag.empty())
+    throw bad_input(given.llvm_flag + " is only for LLVM, and this is a plain CMake project",
+                    "leave it out; --compiler chooses the compiler");
   expand_source(request.pipeline.cmake, request.source);
   for (auto& [stage, settings] : request.pipeline.stages)
     expand_source(settings, request.source);
   override_pipeline(request.pipeline, given);
-  infer_modes(request, given);
-
-  request.extra_defines = parse_definitions(given.cmake_extra_args, "--cmake-extra-arg");
-  request.bolt_defines = parse_definitions(given.bolt_cmake_args, "--bolt-cmake-arg");
-  request.bolt_projects = list_items(request.bolt_projects);
-  request.bolt_targets = list_items(request.bolt_targets);
-  request.generator =
-      given.use_make || find_program("ninja").empty() ? Generator::Make : Generator::Ninja;
+  if (find_program("ninja").empty())
+    request.generator = Generator::Make;
   request.jobs = request.jobs_given ? request.jobs : usable_cores();
   request.dry_run = request.dry_run || given.graph;
-  request.launcher =
-      find_program(given.launcher).empty() ? shell_split(given.launcher) : Strings{given.launcher};
-  request.full_training = given.training == "full";
-  request.ship_best = given.ship == "best";
   return request;
 }
 

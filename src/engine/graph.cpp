@@ -4,26 +4,20 @@
 
 namespace pgo_build {
 
-const Json& Facts::of(const std::string& step) const {
-  static const Json none = Json::object();
-  const auto found = by_step_.find(step);
-  return found == by_step_.end() ? none : found->second;
+StepIds Step::waits() const {
+  StepIds all = needs;
+  all.insert(all.end(), after.begin(), after.end());
+  return all;
 }
 
-std::string Facts::text(const std::string& step, const std::string& key,
-                        const std::string& what) const {
-  return of(step).value(key, "<" + what + ">");
-}
-
-void Graph::add(Step step) {
+StepId Graph::add(Step step) {
   std::vector<std::size_t> waits;
-  for (const Strings* list : {&step.needs, &step.after})
-    for (const std::string& id : *list)
-      waits.push_back(index_.at(id));
+  for (const StepId& earlier : step.waits())
+    waits.push_back(index_of(earlier));
   if (!index_.emplace(step.id, steps_.size()).second)
     throw bad_input("two steps would be named " + step.id, "give the workload another name");
   waits_.push_back(std::move(waits));
-  steps_.push_back(std::move(step));
+  return {steps_.emplace_back(std::move(step)).id};
 }
 
 std::size_t Graph::index_of(const std::string& id) const {
@@ -52,7 +46,7 @@ Commands Graph::preview(const std::string& until) const {
   Commands commands;
   for (std::size_t i = 0; i < steps_.size(); ++i)
     if (selected[i])
-      for (Command& command : steps_[i].make(Facts())->preview())
+      for (Command& command : steps_[i].action(Results())->preview())
         commands.push_back(std::move(command));
   return commands;
 }
@@ -68,10 +62,10 @@ std::string Graph::to_dot(const std::string& until) const {
       continue;
     const std::string name = quoted(steps_[i].id);
     dot += fmt::format("  {};\n", name);
-    for (const std::string& need : steps_[i].needs)
-      dot += fmt::format("  {} -> {};\n", quoted(need), name);
-    for (const std::string& earlier : steps_[i].after)
-      dot += fmt::format("  {} -> {} [style=dashed];\n", quoted(earlier), name);
+    for (const StepId& need : steps_[i].needs)
+      dot += fmt::format("  {} -> {};\n", quoted(need.name), name);
+    for (const StepId& earlier : steps_[i].after)
+      dot += fmt::format("  {} -> {} [style=dashed];\n", quoted(earlier.name), name);
   }
   return dot + "}\n";
 }

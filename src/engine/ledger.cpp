@@ -36,7 +36,7 @@ Ledger::Ledger(const Graph& graph, const OutFolder& out)
 bool Ledger::is_released(const fs::path& path) const {
   return std::ranges::any_of(graph_.disposables(), [&](const Disposable& disposable) {
     const auto holds = [&](const fs::path& folder) {
-      return is_within(path, folder) && !fs::exists(folder);
+      return is_within(path, folder) && OutFolder::is_discarded(folder);
     };
     return std::ranges::any_of(disposable.folders, holds);
   });
@@ -53,9 +53,9 @@ Inputs Ledger::describe(std::size_t step, const Action& action) {
   };
   Inputs inputs({hashes_, [this](const fs::path& path) { return out_.is_ours(path); }, remembered});
   inputs.digest(out_folder_label, out_.root());
-  for (const std::string& need : graph_.steps()[step].needs) {
+  for (const StepId& need : graph_.steps()[step].needs) {
     const Record& record = records_[graph_.index_of(need)];
-    inputs.digest("the result of " + need, record.finished ? record.digest : "none");
+    inputs.digest("the result of " + need.name, record.finished ? record.digest : "none");
   }
   action.describe(inputs);
   return inputs;
@@ -124,11 +124,11 @@ void Ledger::begin(std::size_t step) {
   unusable_[step].clear();
 }
 
-void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome& outcome,
+void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome<Json>& outcome,
                     Strings warnings, const Cost& cost) {
   Record record{.finished = true,
                 .inputs = inputs.description(),
-                .facts = outcome.facts,
+                .facts = outcome.result,
                 .warnings = std::move(warnings),
                 .spent = records_[step].unfinished};
   record.spent.add(outcome.idle ? records_[step].spent : cost);

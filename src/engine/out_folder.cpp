@@ -47,19 +47,24 @@ void check_layout_version(const fs::path& file) {
   write_if_changed(file, fmt::format("{}{}\n", layout_prefix, layout_version));
 }
 
-/// Empties a folder that may be a link to another disk, which the user set up and wants kept.
-void remove_entry(const fs::path& path) {
-  if (!fs::is_symlink(path) || !fs::is_directory(path)) {
-    fs::remove_all(path);
-    return;
-  }
-  for (const fs::directory_entry& entry : fs::directory_iterator(path))
-    fs::remove_all(entry.path());
+bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
+
+bool is_build_folder(const fs::path& folder) {
+  return fs::exists(folder / tree_marker_name) ||
+         (fs::exists(folder / "CMakeCache.txt") && !fs::exists(folder / "CMakeLists.txt"));
+}
+
+/// A new file system has lost+found.
+bool is_unused_folder(const fs::path& path) {
+  return fs::is_directory(path) &&
+         std::all_of(fs::directory_iterator(path), {},
+                     [](const fs::path& entry) { return entry.filename() == "lost+found"; });
 }
 
 } // namespace
 
-OutFolder::OutFolder(fs::path root) : root_(std::move(root)), lock_(lock_folder(root_)) {
+OutFolder::OutFolder(fs::path root, const Paths& inputs)
+    : root_(std::move(root)), lock_(lock_folder(root_)) {
   check_layout_version(private_folder() / "version");
   // The lock file is empty only after a run that ended in order.
   if (::lseek(lock_.get(), 0, SEEK_END) > 0)
@@ -67,16 +72,30 @@ OutFolder::OutFolder(fs::path root) : root_(std::move(root)), lock_(lock_folder(
   else
     lock_.write("running\n", private_folder() / "lock");
   fs::create_directories(claims());
+  drop_unused_claims();
+  for (const fs::path& input : inputs)
+    if (input != root_ && is_within(input, root_))
+      inputs_.push_back(input);
 }
 
-OutFolder::~OutFolder() { [[maybe_unused]] const int ignored = ::ftruncate(lock_.get(), 0); }
+OutFolder::~OutFolder() {
+  drop_unused_claims();
+  [[maybe_unused]] const int ignored = ::ftruncate(lock_.get(), 0);
+}
 
-void OutFolder::claim(const Strings& names) {
+void OutFolder::drop_unused_claims() const {
+  std::error_code ignored;
+  for (const fs::path& claim : Paths(fs::directory_iterator(claims(), ignored), {}))
+    if (fs::symlink_status(root_ / claim.filename(), ignored).type() == fs::file_type::not_found)
+      fs::remove(claim, ignored);
+}
+
+void OutFolder::claim(const Strings& names) const {
   for (const std::string& name : names) {
     const fs::path path = root_ / name;
     if (fs::exists(claims() / name))
       continue;
-    if (fs::exists(fs::symlink_status(path)) && !(fs::is_directory(path) && fs::is_empty(path)))
+    if (is_present(path) && !is_unused_folder(path))
       throw bad_input(path.string() + " exists, and pgo-build has no record of creating it",
                       fs::exists(path / "CMakeCache.txt")
                           ? "add --fresh to replace this build folder, or choose another --out-dir"
@@ -87,17 +106,88 @@ void OutFolder::claim(const Strings& names) {
   write_gitignore();
 }
 
-void OutFolder::start_over(const Strings& trees, const std::string& kept) {
-  fs::remove_all(private_folder() / "state");
+void OutFolder::claim_trees(const Strings& names) const {
+  for (const std::string& name : names)
+    if (!is_build_folder(root_ / name))
+      fs::remove(claims() / name);
+  claim(names);
+}
+
+bool OutFolder::holds_input(const fs::path& folder) const {
+  return std::ranges::any_of(inputs_,
+                             [&](const fs::path& input) { return is_within(input, folder); });
+}
+
+void OutFolder::start_over(const Strings& trees, const std::string& kept) const {
+  discard(private_folder() / "state");
   for (const fs::path& entry : Paths(fs::directory_iterator(private_folder()), {}))
     if (!contains({"lock", "version", "owned", kept}, entry.filename().string()))
-      fs::remove_all(entry);
-  for (const std::string& name : trees) {
-    if (fs::exists(root_ / name / "CMakeCache.txt") && !fs::exists(root_ / name / "CMakeLists.txt"))
-      write_file(claims() / name, "");
-    if (fs::exists(claims() / name))
-      remove_entry(root_ / name);
+      discard(entry);
+  for (const fs::path& entry : Paths(fs::directory_iterator(root_), {})) {
+    if (!(is_ours(entry) || contains(trees, entry.filename().string())) ||
+        !is_build_folder(entry) || holds_input(entry))
+      continue;
+    write_file(claims() / entry.filename(), "");
+    discard(entry);
   }
+}
+
+void OutFolder::remove_entry(const fs::path& path) const {
+  if (is_mount_point(path) || std::ranges::find(inputs_, path) != inputs_.end())
+    return;
+  const bool is_folder = fs::is_directory(fs::symlink_status(path));
+  if (is_folder)
+    remove_contents(path);
+  if (!is_folder || fs::is_empty(path))
+    fs::remove(path);
+}
+
+void OutFolder::remove_contents(const fs::path& folder) const {
+  std::error_code not_the_owner;
+  fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, not_the_owner);
+  for (const fs::path& entry : Paths(fs::directory_iterator(folder), {}))
+    if (entry.filename() != tree_marker_name &&
+        !(entry.filename() == "lost+found" && is_mount_point(real_path(folder))))
+      remove_entry(entry);
+  fs::remove(folder / tree_marker_name);
+}
+
+void OutFolder::discard(const fs::path& path) const {
+  if (!is_present(path))
+    return;
+  if (!is_ours(path))
+    throw std::logic_error(path.string() + " is not pgo-build's to delete");
+  if (std::ranges::find(inputs_, path) != inputs_.end())
+    return;
+  const bool top_level = path.parent_path() == root_;
+  if (fs::is_directory(top_level ? fs::status(path) : fs::symlink_status(path))) {
+    // The empty marker goes last, so that a kill cannot leave half a folder that passes for whole.
+    const Descriptor marker(
+        ::open((path / tree_marker_name).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (fs::is_symlink(path) || is_mount_point(path)) {
+      remove_contents(path);
+      return;
+    }
+  }
+  remove_entry(path);
+  if (top_level && !is_present(path))
+    fs::remove(claims() / path.filename());
+}
+
+void OutFolder::make_empty(const fs::path& folder) const {
+  discard(folder);
+  const bool top_level = folder.parent_path() == root_;
+  if (top_level)
+    claim({folder.filename()});
+  fs::create_directories(folder);
+  if (top_level)
+    write_file(folder / tree_marker_name, "");
+}
+
+bool OutFolder::is_discarded(const fs::path& folder) {
+  std::error_code unmarked;
+  return !fs::exists(folder) || is_unused_folder(folder) ||
+         fs::file_size(folder / tree_marker_name, unmarked) == 0;
 }
 
 bool OutFolder::is_ours(const fs::path& path) const {

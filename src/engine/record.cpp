@@ -7,9 +7,8 @@ namespace pgo_build {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Usage, cpu_seconds, max_rss_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cost, wall_seconds, usage)
-// A field that a record lacks takes its default, so adding one needs no new version.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Record, finished, inputs, outputs, digest, facts,
-                                                warnings, released, sources, spent, unfinished)
+PGO_BUILD_JSON(Record, finished, inputs, outputs, digest, facts, warnings, released, sources, spent,
+               unfinished)
 
 namespace {
 

@@ -19,6 +19,7 @@ struct Node {
   std::string forced; ///< Why it runs even if it is current.
   std::unique_ptr<Action> action;
   std::optional<Inputs> inputs;
+  Runs runs = Runs::WhenStale;
   std::string stale;
   unsigned jobs = 0;
   std::jthread thread;
@@ -39,10 +40,10 @@ public:
       nodes_[graph.index_of(id)].forced = "--rerun asked for it";
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       const Step& step = graph.steps()[i];
-      nodes_[i].result = {.id = step.id, .after = step.needs, .log = out.log_of(step.id)};
-      append(nodes_[i].result.after, step.after);
+      nodes_[i].result = {.id = step.id, .log = out.log_of(step.id)};
+      for (const StepId& earlier : step.waits())
+        nodes_[i].result.after.push_back(earlier.name);
     }
-    run_.facts.real = true;
   }
 
   RunResult run() {
@@ -79,9 +80,10 @@ private:
     }
   }
 
-  /// Settles the steps that are current, then starts those that fit.
+  /// Settles the steps that are current, then starts those that fit. A step that is ready holds
+  /// its work in memory, so no more are prepared than could start.
   void advance() {
-    for (std::size_t i = 0; i < nodes_.size() && !stopping(); ++i) {
+    for (std::size_t i = 0; i < nodes_.size() && ready_ < schedule_.jobs && !stopping(); ++i) {
       if (!selected_[i] || nodes_[i].state != State::Waiting || !waits_are_settled(i))
         continue;
       try {
@@ -109,19 +111,20 @@ private:
   void prepare(std::size_t i) {
     const Step& step = graph_.steps()[i];
     Node& node = nodes_[i];
-    for (const std::string& need : step.needs) {
+    for (const StepId& need : step.needs) {
       if (step.optional && !nodes_[graph_.index_of(need)].succeeded()) {
-        node.result.reason = need + " did not succeed";
+        node.result.reason = need.name + " did not succeed";
         ledger_.begin(i); // Its old result no longer stands.
         settle(i);
         return;
       }
     }
-    node.action = step.make(run_.facts);
+    node.action = step.action(run_.results);
+    node.runs = node.action->runs();
     node.inputs.emplace(ledger_.describe(i, *node.action));
     node.stale = node.forced.empty() ? ledger_.why_stale(i, *node.inputs) : node.forced;
     const Record& record = ledger_.record(i);
-    if (node.stale.empty() && (!node.action->asks_build_tool() || record.released)) {
+    if (node.stale.empty() && !runs_though_current(i)) {
       node.result.status = StepStatus::Cached;
       node.result.reason = "up to date";
       node.result.warnings = record.warnings;
@@ -129,12 +132,22 @@ private:
     } else if (!revive_needs(i)) {
       node.jobs = node.action->demand() == Demand::OneJob ? 1 : schedule_.jobs;
       node.state = State::Ready;
+      ++ready_;
     }
+  }
+
+  [[nodiscard]] bool runs_though_current(std::size_t i) const {
+    const auto is_gone = [&](const StepId& need) {
+      return ledger_.record(graph_.index_of(need)).released;
+    };
+    if (nodes_[i].runs == Runs::ToLook)
+      return !ledger_.record(i).released && std::ranges::none_of(graph_.steps()[i].needs, is_gone);
+    return nodes_[i].runs == Runs::Always;
   }
 
   /// Sends back to waiting the steps whose deleted files step `i` uses. True if there were any.
   bool revive_needs(std::size_t i) {
-    for (const std::string& need : graph_.steps()[i].needs) {
+    for (const StepId& need : graph_.steps()[i].needs) {
       const std::size_t maker = graph_.index_of(need);
       if (!ledger_.record(maker).released || !nodes_[maker].succeeded())
         continue;
@@ -155,8 +168,12 @@ private:
   void start(std::size_t i) {
     Node& node = nodes_[i];
     node.state = State::Running;
+    --ready_;
     busy_jobs_ += node.jobs;
-    node.result.reason = node.stale.empty() ? "the build tool checks its sources" : node.stale;
+    node.result.reason = node.stale;
+    if (node.stale.empty())
+      node.result.reason =
+          node.runs == Runs::Always ? "it runs every time" : "it looks for changes";
     node.result.start_seconds = clock_.elapsed().count();
     observer_.step_started(node.result.id, node.result.reason);
     node.thread = std::jthread([this, i] {
@@ -177,11 +194,11 @@ private:
                   context ? context->usage() : Usage()};
     };
     try {
-      context.emplace(result.id, result.log, out_.mark(result.id), observer_, ledger_.hashes());
+      context.emplace(result.id, out_, observer_, ledger_.hashes());
       if (node.stale.empty())
         context->previous = ledger_.record(i).facts;
       ledger_.begin(i);
-      const Outcome outcome = node.action->run(*context);
+      const Outcome<Json> outcome = node.action->run(*context);
       throw_if_interrupted();
       node.inputs->refresh();
       ledger_.finish(i, *node.inputs, outcome, context->warnings(), cost());
@@ -234,11 +251,11 @@ private:
     node.state = State::Settled;
     node.forced.clear();
     node.inputs.reset();
-    if (!node.action || !node.action->asks_build_tool())
+    if (node.runs != Runs::ToLook)
       node.action.reset();
     StepResult& result = node.result;
     if (node.succeeded())
-      run_.facts.set(result.id, ledger_.record(i).facts);
+      run_.results.set(result.id, ledger_.record(i).facts);
     else if (result.error && graph_.steps()[i].optional)
       result.warnings.push_back("going on without an optional step: " + result.error->render());
     else if (!run_.error)
@@ -251,34 +268,29 @@ private:
   [[nodiscard]] std::vector<bool> find_needed() const {
     std::vector<bool> needed(nodes_.size());
     for (std::size_t i = nodes_.size(); i-- > 0;)
-      if (nodes_[i].state != State::Settled || (needed[i] && ledger_.record(i).released))
-        for (const std::string& need : graph_.steps()[i].needs)
+      if (nodes_[i].state != State::Settled || nodes_[i].runs == Runs::Always ||
+          (needed[i] && ledger_.record(i).released))
+        for (const StepId& need : graph_.steps()[i].needs)
           needed[graph_.index_of(need)] = true;
     return needed;
   }
 
   void release_unneeded() {
     const std::vector<bool> needed = find_needed();
-    const auto is_in_use = [&](const std::string& id) {
+    const auto is_in_use = [&](const StepId& id) {
       return needed[graph_.index_of(id)] || !nodes_[graph_.index_of(id)].succeeded();
     };
     for (const Disposable& disposable : graph_.disposables()) {
       if (disposable.makers.empty() ? busy_jobs_ > 0
                                     : std::ranges::any_of(disposable.makers, is_in_use))
         continue;
-      for (const std::string& id : disposable.makers) {
+      for (const StepId& id : disposable.makers) {
         const std::size_t i = graph_.index_of(id);
         if (!ledger_.record(i).released)
           ledger_.release(i, nodes_[i].action ? nodes_[i].action->tracked_sources() : Paths());
       }
-      // By way of a rename, so that a kill cannot leave half a tree under its own name.
-      const fs::path trash = out_.private_folder() / "trash";
-      for (const fs::path& folder : disposable.folders) {
-        fs::remove_all(trash);
-        if (fs::exists(folder))
-          fs::rename(folder, trash);
-      }
-      fs::remove_all(trash);
+      for (const fs::path& folder : disposable.folders)
+        out_.discard(folder);
     }
   }
 
@@ -290,6 +302,7 @@ private:
   std::vector<bool> selected_;
   Stopwatch clock_;
   RunResult run_;
+  unsigned ready_ = 0;
   unsigned busy_jobs_ = 0;
   std::uint64_t largest_step_ = 0;
   bool revived_ = false;

@@ -1,12 +1,7 @@
 // Modes to and from their names.
 #include "pgo_build/pipeline/field.hpp"
-#include "pgo_build/pipeline/mode_names.hpp"
 
 namespace pgo_build {
-
-PgoMode parse_pgo_mode(std::string_view name) {
-  return static_cast<PgoMode>(choose_name(name, pgo_mode_names(), "PGO mode"));
-}
 
 LtoMode parse_lto_mode(std::string_view name) {
   return static_cast<LtoMode>(choose_name(name, lto_mode_names(), "LTO mode"));
@@ -15,8 +10,6 @@ LtoMode parse_lto_mode(std::string_view name) {
 BoltMode parse_bolt_mode(std::string_view name) {
   return static_cast<BoltMode>(choose_name(name, bolt_mode_names(), "BOLT mode"));
 }
-
-std::string to_string(PgoMode mode) { return pgo_mode_names().at(static_cast<std::size_t>(mode)); }
 
 std::string to_string(LtoMode mode) { return lto_mode_names().at(static_cast<std::size_t>(mode)); }
 

@@ -1,7 +1,6 @@
 // The top level of a pipeline file, and where such files come from.
 #include "pgo_build/pipeline/pipeline_file.hpp"
 
-#include "pgo_build/pipeline/mode_names.hpp"
 #include "pgo_build/pipeline/workload_reader.hpp"
 #include "pgo_build/support/embedded.hpp"
 
@@ -96,12 +95,13 @@ CmakeSettings read_cmake_settings(const Field& object, const Strings& more_keys,
 }
 
 void read_stage_settings(const Field& object, const fs::path& base, Pipeline& pipeline) {
-  object.allow_keys({"stage1", "instrumented", "optimized", "baseline"});
+  object.allow_keys(stage_kind_names());
   for (const Field& stage : object.members()) {
-    if (stage.key() == "stage1" && pipeline.kind != ProjectKind::Llvm)
+    const auto kind = static_cast<StageKind>(choose_name(stage.key(), stage_kind_names(), "stage"));
+    if (kind == StageKind::Stage1 && pipeline.kind != ProjectKind::Llvm)
       throw stage.key_fault("only an LLVM pipeline has a stage1",
                             R"(remove it, or set "kind": "llvm")");
-    pipeline.stages[stage.key()] = read_cmake_settings(stage, {"targets"}, base);
+    pipeline.stages[kind] = read_cmake_settings(stage, {"targets"}, base);
   }
 }
 
@@ -130,11 +130,41 @@ void read_project_keys(const Field& root, const fs::path& base, Pipeline& pipeli
     read_stage_settings(*field, base, pipeline);
   if (const auto field = root.find("install"))
     pipeline.install = read_install(*field);
+  if (const auto field = root.find("uninstrumented"))
+    pipeline.uninstrumented = read_targets(*field);
 }
 
-void read_optimization_keys(const Field& root, Pipeline& pipeline) {
+/// Where the result is built and where it runs.
+void read_platform_keys(const Field& root, const fs::path& base, Pipeline& pipeline) {
+  if (const auto field = root.find("preset"))
+    pipeline.preset = read_nonempty_literal(*field);
+  if (const auto field = root.find("toolchain"))
+    pipeline.toolchain = path_from_base(base, read_nonempty_literal(*field));
+  if (const auto field = root.find("emulator"))
+    pipeline.emulator = field->nonempty_strings(read_nonempty_literal);
+  if (const auto field = root.find("external_projects"))
+    pipeline.external_projects = field->boolean();
+  for (const char* key : {"stage1", "precompiled_headers", "portable", "sysroot"})
+    if (const auto field = root.find(key); field && pipeline.kind != ProjectKind::Llvm)
+      throw field->key_fault("only an LLVM pipeline has this key",
+                             R"(remove it, or set "kind": "llvm")");
+  if (const auto field = root.find("stage1"))
+    pipeline.stage1_auto = field->choice({"build", "auto"}) == 1;
+  if (const auto field = root.find("precompiled_headers"))
+    pipeline.precompiled_headers = field->boolean();
+  if (const auto field = root.find("portable"))
+    pipeline.portable = field->boolean();
+  if (const auto field = root.find("sysroot"))
+    pipeline.sysroot = path_from_base(base, read_nonempty_literal(*field));
+  if (const auto field = root.find("prefix"))
+    pipeline.prefix = path_from_base(base, read_nonempty_literal(*field));
+  if (const auto field = root.find("allocator"))
+    pipeline.allocator = allocator_names()[field->choice(allocator_names())];
+}
+
+void read_optimization_keys(const Field& root, const Strings& pgo_modes, Pipeline& pipeline) {
   if (const auto field = root.find("pgo"))
-    pipeline.pgo = static_cast<PgoMode>(field->choice(pgo_mode_names()));
+    pipeline.pgo = pgo_modes[field->choice(pgo_modes)];
   if (const auto field = root.find("lto"))
     pipeline.lto = static_cast<LtoMode>(field->choice(lto_mode_names()));
   if (const auto field = root.find("bolt"))
@@ -155,40 +185,28 @@ void read_optimization_keys(const Field& root, Pipeline& pipeline) {
 
 } // namespace
 
-Pipeline parse_pipeline(std::string_view text, const std::string& origin, const fs::path& base) {
+Pipeline parse_pipeline(std::string_view text, const std::string& origin, const fs::path& base,
+                        const Strings& pgo_modes) {
   check_pipeline_size(text.size(), origin);
   const JsonSource source = {text, origin};
   const JsonNode document = parse_located_json(source);
   const Field root(source, document);
   if (const auto field = root.find("version"))
     check_pipeline_version(*field);
-  root.allow_keys({"$schema",
-                   "version",
-                   "kind",
-                   "source",
-                   "targets",
-                   "helpers",
-                   "cmake",
-                   "stages",
-                   "install",
-                   "pgo",
-                   "lto",
-                   "bolt",
-                   "bolt_args",
-                   "bolt_instrument_args",
-                   "contextual_roots",
-                   "continuous",
-                   "atomic_counters",
-                   "partial_training",
-                   "train",
-                   "benchmark",
-                   "check"});
+  root.allow_keys(split(
+      "$schema version kind source targets helpers cmake stages install "
+      "uninstrumented preset toolchain emulator external_projects portable sysroot "
+      "stage1 precompiled_headers prefix allocator pgo lto bolt bolt_args bolt_instrument_args "
+      "contextual_roots continuous atomic_counters partial_training train "
+      "benchmark check",
+      ' '));
   if (const auto field = root.find("$schema"); field && !field->is(JsonType::String))
     throw field->wrong_type("a string");
 
   Pipeline pipeline;
   read_project_keys(root, base, pipeline);
-  read_optimization_keys(root, pipeline);
+  read_platform_keys(root, base, pipeline);
+  read_optimization_keys(root, pgo_modes, pipeline);
   pipeline.train = read_workloads(root.require("train", R"([{"run": ["${target:app}"]}])"), base);
   if (const auto field = root.find("benchmark"))
     pipeline.benchmark = read_workloads(*field, base);
@@ -197,7 +215,7 @@ Pipeline parse_pipeline(std::string_view text, const std::string& origin, const 
   return pipeline;
 }
 
-Pipeline read_pipeline(const fs::path& file) {
+Pipeline read_pipeline(const fs::path& file, const Strings& pgo_modes) {
   const std::string origin = file.string();
   std::string text;
   try {
@@ -213,7 +231,7 @@ Pipeline read_pipeline(const fs::path& file) {
   } catch (const Error& error) {
     throw bad_input(error.what(), error.fix.empty() ? "check the file's permissions" : error.fix);
   }
-  return parse_pipeline(text, origin, real_path(fs::absolute(file).parent_path()));
+  return parse_pipeline(text, origin, real_path(fs::absolute(file).parent_path()), pgo_modes);
 }
 
 Strings builtin_pipeline_names() {
@@ -231,7 +249,7 @@ Pipeline builtin_pipeline(const std::string& name, const fs::path& base) {
   const Strings names = builtin_pipeline_names();
   const std::string file =
       "pipelines/" + names[choose_name(name, names, "built-in pipeline")] + ".json";
-  return parse_pipeline(embedded_files().at(file), file, base);
+  return parse_pipeline(embedded_files().at(file), file, base, {default_pgo});
 }
 
 } // namespace pgo_build

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace pgo_build {
@@ -107,6 +108,14 @@ void write_if_changed(const fs::path& file, std::string_view contents) {
     write_file(file, contents);
 }
 
+void write_link(const fs::path& link, const fs::path& target) {
+  if (real_path(link) != real_path(target))
+    publish(link, [&](const fs::path& unfinished) {
+      fs::remove(unfinished);
+      fs::create_symlink(target, unfinished);
+    });
+}
+
 void publish_copy(const fs::path& from, const fs::path& to) {
   publish(to, [&](const fs::path& unfinished) {
     fs::remove_all(unfinished);
@@ -135,13 +144,8 @@ void drop_cached_pages(const fs::path& file) {
   ::posix_fadvise(opened.get(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
-void make_empty(const fs::path& folder) {
-  fs::remove_all(folder);
-  fs::create_directories(folder);
-}
-
 void link_tree(const fs::path& from, const fs::path& to) {
-  make_empty(to);
+  fs::create_directories(to);
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
     const fs::path copy = to / entry.path().lexically_relative(from);
     if (entry.is_symlink())
@@ -162,6 +166,12 @@ Paths files_under(const fs::path& root) {
       files.push_back(entry.path());
   std::ranges::sort(files);
   return files;
+}
+
+bool is_mount_point(const fs::path& path) {
+  struct statx status{};
+  return ::statx(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
 bool is_plain_file(const fs::path& path) { return fs::is_regular_file(fs::symlink_status(path)); }

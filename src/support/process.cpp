@@ -65,7 +65,8 @@ fs::path locate_program(const Command& command) {
 }
 
 /// Runs between fork and exec, so it makes only system calls.
-void prepare_child(const std::array<int, 3>& streams, int folder, bool fixed_addresses) {
+void prepare_child(const std::array<int, 3>& streams, int folder, bool fixed_addresses,
+                   std::uint64_t recording) {
   ::setpgid(0, 0);
   // If the parent is killed outright, SIGTERM still lets ninja end its compilers.
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -73,6 +74,10 @@ void prepare_child(const std::array<int, 3>& streams, int folder, bool fixed_add
     std::signal(signal, SIG_DFL);
   if (fixed_addresses)
     ::personality(static_cast<unsigned long>(::personality(0xffffffff)) | ADDR_NO_RANDOMIZE);
+  if (rlimit limit{}; recording != 0 && ::getrlimit(RLIMIT_LOCKS, &limit) == 0) {
+    limit.rlim_cur = recording;
+    ::setrlimit(RLIMIT_LOCKS, &limit);
+  }
   for (int stream = 0; stream < 3; ++stream)
     ::dup2(streams[static_cast<std::size_t>(stream)], stream);
   if (::fchdir(folder) != 0)
@@ -110,7 +115,8 @@ Process::Process(const Command& command, ProcessOptions options)
   bp::child child(bp::exe = program.string(), error, bp::extend::on_exec_setup([&](auto& executor) {
                     executor.cmd_line = argv.data();
                     executor.env = envp.data();
-                    prepare_child(streams, folder.get(), options.fixed_addresses);
+                    prepare_child(streams, folder.get(), options.fixed_addresses,
+                                  command.recording);
                   }));
   child.detach();
   if (error)

@@ -96,14 +96,18 @@ Flags contextual_use_flags(const fs::path& profile) {
           .link = {"-Xlinker", "-mllvm=" + option, "-Wl,-mllvm,-ctx-profile-force-is-specialized"}};
 }
 
-Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::string& cache) {
-  if (kind == "off")
+Flags lto_flags(const Toolchain& toolchain, LtoMode mode, const std::string& cache) {
+  if (mode == LtoMode::Project)
+    return {};
+  if (mode == LtoMode::Off)
     return {.compile = {"-fno-lto"}, .link = {"-fno-lto"}};
   if (!toolchain.is_clang())
     return {.compile = {"-flto"},
-            .link = {"-flto", kind == "thin" ? "-flto-partition=balanced" : "-flto-partition=one"}};
-  Flags flags{.compile = {"-flto=" + kind}, .link = {"-flto=" + kind, "-fuse-ld=lld"}};
-  if (kind == "thin")
+            .link = {"-flto",
+                     mode == LtoMode::Thin ? "-flto-partition=balanced" : "-flto-partition=one"}};
+  const std::string flag = mode == LtoMode::Thin ? "-flto=thin" : "-flto=full";
+  Flags flags{.compile = {flag}, .link = {flag, "-fuse-ld=lld"}};
+  if (mode == LtoMode::Thin)
     flags.link.push_back("-Wl,--thinlto-cache-dir=" + cache);
   return flags;
 }

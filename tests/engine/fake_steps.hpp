@@ -29,11 +29,10 @@ public:
   RunResult run(const Schedule& schedule = {}) {
     Graph graph;
     for (const FakeStep& step : steps) {
-      graph.add(Step{step.id, step.needs,
-                     [&](const Facts&) { return std::make_unique<Writer>(*this, step); },
-                     step.after, step.optional});
+      graph.add({step.id, ids_of(step.needs), ids_of(step.after), step.optional},
+                [&](const Results&) { return Writer(*this, step); });
       if (step.disposable)
-        graph.add(Disposable{{step.id}, {file_of(step.id).parent_path()}});
+        graph.add(Disposable{{{step.id}}, {file_of(step.id).parent_path()}});
     }
     started.clear();
     ended.clear();
@@ -42,7 +41,9 @@ public:
     return run_graph(graph, schedule, OutFolder(scratch_.path()), silent);
   }
 
-  [[nodiscard]] fs::path file_of(const std::string& id) const { return scratch_ / id / "result"; }
+  [[nodiscard]] fs::path file_of(const std::string& id) const {
+    return scratch_ / private_folder_name / id / "result";
+  }
 
   std::vector<FakeStep> steps;
   Strings started;
@@ -51,20 +52,26 @@ public:
   Strings out_of_turn; ///< Steps that began too early, or shared a machine that was taken.
 
 private:
-  class Writer final : public Action {
+  static StepIds ids_of(const Strings& names) {
+    StepIds ids;
+    for (const std::string& name : names)
+      ids.push_back({name});
+    return ids;
+  }
+
+  class Writer {
   public:
     Writer(FakeSteps& owner, const FakeStep& step) : owner_(owner), step_(step) {}
 
-    [[nodiscard]] Commands preview() const override { return {}; }
-    [[nodiscard]] Demand demand() const override {
+    [[nodiscard]] Demand demand() const {
       return step_.whole_machine ? Demand::WholeMachine : Demand::OneJob;
     }
-    void describe(Inputs& inputs) const override {
+    void describe(Inputs& inputs) const {
       inputs.value("the input", step_.input);
       inputs.value("the comment", step_.comment);
     }
 
-    Outcome run(StepContext& context) override {
+    Outcome<> run(StepContext& context) {
       context.account({.usage = {.cpu_seconds = FakeStep::cpu_seconds}});
       owner_.enter(step_);
       std::this_thread::sleep_for(std::chrono::microseconds(300));

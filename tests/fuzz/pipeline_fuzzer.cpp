@@ -19,7 +19,7 @@ template <typename Action> void accept_or_refuse(Action action) {
 }
 
 void try_as_pipeline(const std::string& text) {
-  const Pipeline pipeline = parse_pipeline(text, "fuzz.json", "/base");
+  const Pipeline pipeline = parse_pipeline(text, "fuzz.json", "/base", {default_pgo, no_pgo});
   try {
     for (const Workload& workload : pipeline.train)
       placeholders_in(workload);

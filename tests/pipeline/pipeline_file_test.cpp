@@ -13,7 +13,7 @@ using testing::HasSubstr;
 TEST(PipelineFile, NeedsOnlyTargetsAndTrain) {
   const Pipeline pipeline = parse_text(R"({"targets": ["app"], "train": []})");
   EXPECT_EQ(pipeline.targets, Strings{"app"});
-  EXPECT_EQ(pipeline.pgo, PgoMode::Ir);
+  EXPECT_EQ(pipeline.pgo, "ir");
   EXPECT_EQ(pipeline.source, std::nullopt);
   EXPECT_EQ(pipeline.install, std::nullopt);
 }
@@ -33,7 +33,7 @@ TEST(PipelineFile, ReadsTheProject) {
   EXPECT_THAT(pipeline.cmake.caches, ElementsAre("/base/c.cmake", "/d.cmake"));
   EXPECT_THAT(pipeline.cmake.cflags, ElementsAre("-g", "-g"));
   EXPECT_THAT(pipeline.cmake.ldflags, ElementsAre("-s"));
-  EXPECT_THAT(pipeline.stages.at("stage1").targets, ElementsAre("lld"));
+  EXPECT_THAT(pipeline.stages.at(StageKind::Stage1).targets, ElementsAre("lld"));
 }
 
 TEST(PipelineFile, ReadsTheOptimizations) {
@@ -41,7 +41,7 @@ TEST(PipelineFile, ReadsTheOptimizations) {
     "pgo": "contextual", "lto": "thin", "bolt": "LBR", "bolt_args": ["-a"],
     "bolt_instrument_args": ["-b"], "contextual_roots": ["serve"], "continuous": true,
     "atomic_counters": true, "partial_training": true)"));
-  EXPECT_EQ(pipeline.pgo, PgoMode::Contextual);
+  EXPECT_EQ(pipeline.pgo, "contextual");
   EXPECT_EQ(pipeline.lto, LtoMode::Thin);
   EXPECT_EQ(pipeline.bolt, BoltMode::Lbr);
   EXPECT_THAT(pipeline.bolt_args, ElementsAre("-a"));
@@ -106,7 +106,7 @@ TEST(PipelineFile, AcceptsWhatWindowsEditorsSave) {
   const fs::path file =
       scratch.write("é 1/p.json", "\xef\xbb\xbf// one\r\n{\"targets\": [\"app\"], /* two "
                                   "*/\r\n\"train\": [], \"source\": \"s\"}//");
-  EXPECT_EQ(read_pipeline(file).source, real_path(scratch / "é 1/s"));
+  EXPECT_EQ(read_pipeline(file, {}).source, real_path(scratch / "é 1/s"));
 }
 
 TEST(PipelineFile, TakesWorkloadsUpToTheLimit) {
@@ -126,11 +126,9 @@ TEST(PipelineFile, EveryBuiltInPipelineParses) {
 }
 
 TEST(Modes, HaveNamesInAnyCase) {
-  EXPECT_EQ(parse_pgo_mode("CS"), PgoMode::Cs);
   EXPECT_EQ(parse_lto_mode("Off"), LtoMode::Off);
   EXPECT_EQ(parse_bolt_mode("auto"), BoltMode::Auto);
-  EXPECT_EQ(to_string(PgoMode::None) + to_string(LtoMode::Full) + to_string(BoltMode::Perf),
-            "nonefullperf");
+  EXPECT_EQ(to_string(LtoMode::Full) + to_string(BoltMode::Perf), "fullperf");
   EXPECT_THAT(refusal_of([] { parse_lto_mode("thn"); }), HasSubstr(R"(did you mean "thin"?)"));
 }
 

@@ -18,7 +18,7 @@ template <typename Action> std::string refusal_of(Action action) {
 }
 
 inline Pipeline parse_text(std::string_view text) {
-  return parse_pipeline(text, "p.json", "/base");
+  return parse_pipeline(text, "p.json", "/base", {"ir", "cs", "sample", "contextual", "none"});
 }
 
 inline std::string refusal_of_text(std::string_view text) {

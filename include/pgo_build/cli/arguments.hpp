@@ -1,32 +1,24 @@
 // The command line, as typed.
 #pragma once
 
+#include "pgo_build/plan/request.hpp"
+#include "pgo_build/project/llvm/options.hpp"
 #include "pgo_build/report/console.hpp"
-#include "pgo_build/stages/request.hpp"
 
 namespace pgo_build {
 
-/// Strings are empty where a flag was not given.
 struct BuildArguments {
-  Request request; ///< Holds the flags that need no interpretation; its paths may be relative.
+  Request request; ///< All but its pipeline and its source. Its out folder is empty by default.
+  LlvmOptions llvm;
+  std::string llvm_flag; ///< One that was given, and that only LLVM takes.
   std::string pipeline;
   fs::path llvm_dir;
   fs::path source_dir;
   Strings targets;
-  Strings helpers;
   Strings train;
   Strings benchmark;
-  Strings cmake_extra_args;
-  bool use_make = false;
-  std::string launcher;
-  std::string pgo;
-  std::string lto;
-  std::string bolt;
-  Strings bolt_args;
-  Strings bolt_instrument_args;
-  Strings bolt_cmake_args;
-  std::string training;
-  std::string ship;
+  /// What flags change in the pipeline once it has been read, in the order in which they came.
+  std::vector<std::function<void(Pipeline&)>> overrides;
 
   bool graph = false;
   bool fresh = false;

@@ -12,7 +12,9 @@ int run_command(const InitArguments& given);
 int run_command(const DoctorArguments& given);
 int run_command(const UnpackArguments& given);
 
-/// Writes caches/, pipelines/ and a link bin/pgo-build-cc into `folder`.
-void unpack(const fs::path& folder);
+/// The program pgo-build-cc, which is installed beside this one.
+inline fs::path installed_launcher() {
+  return fs::read_symlink("/proc/self/exe").replace_filename("pgo-build-cc");
+}
 
 } // namespace pgo_build

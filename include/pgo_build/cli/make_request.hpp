@@ -10,7 +10,4 @@ Request make_request(const BuildArguments& given);
 /// The out folder as far as the flags alone tell it.
 fs::path out_folder_of(const BuildArguments& given);
 
-/// NAME=VALUE, -DNAME=VALUE, NAME:TYPE=VALUE or a bare NAME; the last of a name wins.
-Definitions parse_definitions(const Strings& arguments, const std::string& flag);
-
 } // namespace pgo_build

@@ -1,84 +1,103 @@
-// What a step does, and what it is given to do it with.
+// What a step does.
 #pragma once
 
-#include "pgo_build/engine/events.hpp"
 #include "pgo_build/engine/inputs.hpp"
-#include "pgo_build/support/json.hpp"
-#include "pgo_build/support/runner.hpp"
+#include "pgo_build/engine/step_context.hpp"
 
 namespace pgo_build {
 
 using Commands = std::vector<Command>;
 
-/// Runs a step's commands: into its log, with their cost added up and their children marked.
-class StepContext : public Runner {
-public:
-  StepContext(std::string id, const fs::path& log, std::string mark, Observer& observer,
-              FileHashes& hashes);
+/// The result of a step that only leaves files, or only passes or fails.
+struct NoResult {};
+inline void to_json(Json& json, const NoResult& /*result*/) { json = Json::object(); }
+inline void from_json(const Json& /*json*/, NoResult& /*result*/) {}
 
-  ExitStatus run(const Command& command, const RunOptions& options) override;
-  /// Starts a command that runs beside others. The caller polls it, and calls `account` at its end.
-  std::unique_ptr<Process> start(const Command& command, LineSink on_line, bool fixed_addresses);
-  void account(const ExitStatus& status) override { usage_.add(status.usage); }
-  /// Ends what this step's commands left running, and returns their names.
-  Strings end_leftovers(Seconds patience) const;
-
-  void log(std::string_view line);
-  /// Logs and shows a line that a command printed, unless it is noise.
-  void output(std::string_view line);
-  void progress(std::uint64_t done, std::uint64_t total);
-  void warn(std::string warning);
-
-  [[nodiscard]] FileHashes& hashes() const { return hashes_; }
-  [[nodiscard]] const Usage& usage() const { return usage_; }
-  [[nodiscard]] const Strings& warnings() const { return warnings_; }
-
-  /// The facts of this step's last run if its inputs are unchanged since, else an empty object.
-  Json previous = Json::object();
-  /// Keeps commands and their output out of the log, for a step that repeats them many times.
-  bool quiet = false;
-
-private:
-  Command announce(const Command& command);
-  LineSink logging(LineSink sink);
-
-  std::string id_;
-  fs::path log_path_;
-  Descriptor log_;
-  std::string mark_;
-  Observer& observer_;
-  FileHashes& hashes_;
-  Usage usage_;
-  Strings warnings_;
-};
-
-struct Outcome {
-  Json facts = Json::object(); ///< What later steps and the report may know.
-  Paths outputs;               ///< The step reruns if the contents of one change.
-  Paths markers;               ///< The step reruns if one disappears.
-  std::string digest;          ///< Whatever else of the result matters to the steps that need it.
-  bool idle = false;           ///< The build tool found nothing to do.
-  std::string reason;          ///< Why the build tool had work.
+template <typename Result = NoResult> struct Outcome {
+  Result result;      ///< What later steps and the report may read.
+  Paths outputs;      ///< The step reruns if the contents of one change.
+  Paths markers;      ///< The step reruns if one disappears.
+  std::string digest; ///< Whatever else of the result matters to the steps that need it.
+  bool idle = false;  ///< It looked, and found nothing to do.
+  std::string reason; ///< Why it had work, although its inputs were the same.
 };
 
 /// How much of the machine a step takes.
 enum class Demand : std::uint8_t { OneJob, WholeMachine };
 
+/// When a step runs.
+enum class Runs : std::uint8_t {
+  WhenStale, ///< When its inputs or its outputs differ from its record.
+  ToLook,    ///< Also then, to look for work itself, unless --low-disk deleted what it looks at.
+  Always     ///< As a gate must. --low-disk keeps what it needs.
+};
+
+/// The engine's view of a step's work. A step is written as a plain struct, with `run` and any of
+/// the other functions here; `ActionOf` supplies those that it leaves out.
 class Action {
 public:
   virtual ~Action() = default;
 
-  /// What `run` would run, for a dry run. Touches no file that a step creates.
+  /// Does the work, and checks what it made. A struct's own returns its typed `Outcome`.
+  virtual Outcome<Json> run(StepContext& context) = 0;
+  /// What `run` would run, for a dry run. Touches no file that a step creates. Default: nothing.
   [[nodiscard]] virtual Commands preview() const = 0;
-  virtual void describe(Inputs& inputs) const { inputs.commands(preview()); }
-  /// Does the work, and checks what it made.
-  virtual Outcome run(StepContext& context) = 0;
-
-  [[nodiscard]] virtual Demand demand() const { return Demand::OneJob; }
-  /// True if only a build tool can tell whether there is work, so that `run` is always called.
-  [[nodiscard]] virtual bool asks_build_tool() const { return false; }
+  /// Default: the commands of `preview`.
+  virtual void describe(Inputs& inputs) const = 0;
+  [[nodiscard]] virtual Demand demand() const = 0;
+  [[nodiscard]] virtual Runs runs() const = 0;
+  /// A change to something that the step read last time, which `describe` cannot know beforehand;
+  /// empty if there is none. Asked only of a step that is otherwise current.
+  [[nodiscard]] virtual std::string find_change(FileHashes& hashes, bool released) const = 0;
   /// The files that the build tool tracks, for telling that later without the tool's own records.
-  [[nodiscard]] virtual Paths tracked_sources() const { return {}; }
+  [[nodiscard]] virtual Paths tracked_sources() const = 0;
+};
+
+template <typename Work> class ActionOf final : public Action {
+public:
+  using Result = decltype(std::declval<Work>().run(std::declval<StepContext&>()).result);
+
+  explicit ActionOf(Work work) : work_(std::move(work)) {}
+
+  Outcome<Json> run(StepContext& context) override {
+    const Outcome<Result> done = work_.run(context);
+    return {done.result, done.outputs, done.markers, done.digest, done.idle, done.reason};
+  }
+  [[nodiscard]] Commands preview() const override {
+    if constexpr (requires { &Work::preview; })
+      return work_.preview();
+    return {};
+  }
+  void describe(Inputs& inputs) const override {
+    if constexpr (requires { &Work::describe; })
+      work_.describe(inputs);
+    else
+      inputs.commands(preview());
+  }
+  [[nodiscard]] Demand demand() const override {
+    if constexpr (requires { &Work::demand; })
+      return work_.demand();
+    return Demand::OneJob;
+  }
+  [[nodiscard]] Runs runs() const override {
+    if constexpr (requires { &Work::runs; })
+      return work_.runs();
+    return Runs::WhenStale;
+  }
+  [[nodiscard]] std::string find_change([[maybe_unused]] FileHashes& hashes,
+                                        [[maybe_unused]] bool released) const override {
+    if constexpr (requires { &Work::find_change; })
+      return work_.find_change(hashes, released);
+    return "";
+  }
+  [[nodiscard]] Paths tracked_sources() const override {
+    if constexpr (requires { &Work::tracked_sources; })
+      return work_.tracked_sources();
+    return {};
+  }
+
+private:
+  Work work_;
 };
 
 } // namespace pgo_build

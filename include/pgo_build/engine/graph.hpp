@@ -2,47 +2,44 @@
 #pragma once
 
 #include "pgo_build/engine/action.hpp"
+#include "pgo_build/engine/results.hpp"
 
 namespace pgo_build {
 
-/// What finished steps found out. A dry run has none, and shows each value as <what it is>.
-class Facts {
-public:
-  void set(const std::string& step, Json facts) { by_step_[step] = std::move(facts); }
-
-  [[nodiscard]] bool has(const std::string& step) const { return by_step_.contains(step); }
-  /// An empty object if the step has not finished.
-  [[nodiscard]] const Json& of(const std::string& step) const;
-  [[nodiscard]] std::string text(const std::string& step, const std::string& key,
-                                 const std::string& what) const;
-
-  /// False in a dry run.
-  bool real = false;
-
-private:
-  std::map<std::string, Json> by_step_;
-};
-
 struct Step {
   std::string id;
-  Strings needs; ///< Steps whose results it uses: it reruns when one of those differs.
-  /// Called once the steps that it waits for are done.
-  std::function<std::unique_ptr<Action>(const Facts&)> make;
-  Strings after;         ///< Steps that only have to come first.
+  StepIds needs; ///< Steps whose files it uses: it reruns when one of those differs.
+  /// Steps that only have to come first. What it takes from their results, it describes as inputs.
+  StepIds after;
   bool optional = false; ///< Its failure is a warning, and skips the optional steps that need it.
+  std::function<std::unique_ptr<Action>(const Results&)> make;
+
+  [[nodiscard]] StepIds waits() const;
+  /// For once the steps that it waits for are done. It can read the results of those alone.
+  [[nodiscard]] std::unique_ptr<Action> action(const Results& results) const {
+    return make(results.limited_to(waits()));
+  }
 };
 
 /// Folders that --low-disk deletes once every step that needs one of `makers` is done. Those
 /// with no maker are scratch, and go whenever no step is running.
 struct Disposable {
-  Strings makers;
+  StepIds makers;
   Paths folders;
 };
 
 class Graph {
 public:
-  /// A step may wait only for steps added before it, so there can be no cycle.
-  void add(Step step);
+  /// `make` turns the `Results` of earlier steps into the step's work. A step may wait only for
+  /// steps added before it, so there can be no cycle.
+  template <typename Make> auto add(Step step, Make make) {
+    using Typed = ActionOf<std::invoke_result_t<Make, const Results&>>;
+    step.make = [make = std::move(make)](const Results& results) {
+      return std::make_unique<Typed>(make(results));
+    };
+    return StepRef<typename Typed::Result>(add(std::move(step)));
+  }
+  StepId add(Step step);
   void add(Disposable disposable) { disposables_.push_back(std::move(disposable)); }
 
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
@@ -50,6 +47,7 @@ public:
   [[nodiscard]] bool has(const std::string& id) const { return index_.contains(id); }
   /// An unknown id is bad input.
   [[nodiscard]] std::size_t index_of(const std::string& id) const;
+  [[nodiscard]] std::size_t index_of(const StepId& step) const { return index_.at(step.name); }
   [[nodiscard]] const std::vector<std::size_t>& waits_of(std::size_t step) const {
     return waits_[step];
   }

@@ -18,8 +18,8 @@ public:
 
   /// From here until `finish`, a crash leaves the step marked as unfinished.
   void begin(std::size_t step);
-  void finish(std::size_t step, const Inputs& inputs, const Outcome& outcome, Strings warnings,
-              const Cost& cost);
+  void finish(std::size_t step, const Inputs& inputs, const Outcome<Json>& outcome,
+              Strings warnings, const Cost& cost);
   /// Adds the cost of a run that did not finish. Never throws: that run has its own error.
   void give_up(std::size_t step, const Cost& cost);
   /// Notes that the step's files are about to be deleted, and what would make it stale then. A

@@ -15,7 +15,7 @@ struct Schedule {
 
 struct RunResult {
   std::vector<StepResult> steps; ///< In the graph's order.
-  Facts facts;
+  Results results = Results::of_a_run();
   std::optional<Error> error; ///< Of the first step that failed and was not optional.
 };
 

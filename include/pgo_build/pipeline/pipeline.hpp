@@ -2,14 +2,15 @@
 #pragma once
 
 #include "pgo_build/support/command.hpp"
+#include "pgo_build/toolchain/lto_mode.hpp"
 
 #include <variant>
 
 namespace pgo_build {
 
 enum class ProjectKind : std::uint8_t { Cmake, Llvm };
-enum class PgoMode : std::uint8_t { Ir, Cs, Sample, Contextual, None };
-enum class LtoMode : std::uint8_t { Project, Thin, Full, Off };
+/// The entries of "stages": what a build is for.
+enum class StageKind : std::uint8_t { Stage1, Instrumented, Optimized, Baseline };
 enum class BoltMode : std::uint8_t { Off, Instrument, Perf, Lbr, Auto };
 enum class TrainOnly : std::uint8_t { Both, Pgo, Bolt };
 
@@ -74,16 +75,30 @@ struct Workload {
   std::optional<Service> service;
 };
 
+inline constexpr const char* default_pgo = "ir";
+inline constexpr const char* no_pgo = "none";
+
 struct Pipeline {
   ProjectKind kind = ProjectKind::Cmake;
   std::optional<fs::path> source; ///< Absolute; unset if the file does not say.
   Strings targets;
   Strings helpers;
   CmakeSettings cmake;
-  std::map<std::string, CmakeSettings> stages;
+  std::map<StageKind, CmakeSettings> stages;
   /// Unset: the project's install rules. Empty: none. Otherwise the targets that install.
   std::optional<Strings> install;
-  PgoMode pgo = PgoMode::Ir;
+  Strings uninstrumented; ///< Targets that get no counters.
+  std::string preset;
+  fs::path toolchain; ///< A CMake toolchain file; absolute, or empty.
+  Strings emulator;
+  bool external_projects = false;
+  bool stage1_auto = false; ///< An installed toolchain may stand in for LLVM's stage1.
+  bool precompiled_headers = true;
+  bool portable = false;
+  fs::path sysroot;              ///< Absolute, or empty.
+  fs::path prefix;               ///< Where the result will live; empty: in final/.
+  std::string allocator;         ///< Empty if the file does not say.
+  std::string pgo = default_pgo; ///< The name of a scheme of the pgo layer, or `no_pgo`.
   LtoMode lto = LtoMode::Project;
   BoltMode bolt = BoltMode::Off;
   Strings bolt_args;
@@ -97,11 +112,15 @@ struct Pipeline {
   std::vector<Workload> check;
 };
 
+/// Each in the order of its enumeration.
+inline Strings stage_kind_names() { return {"stage1", "instrumented", "optimized", "baseline"}; }
+inline Strings lto_mode_names() { return {"project", "thin", "full", "off"}; }
+inline Strings bolt_mode_names() { return {"off", "instrument", "perf", "lbr", "auto"}; }
+inline Strings allocator_names() { return {"system", "huge-pages", "mimalloc", "jemalloc"}; }
+
 /// Modes by their names in files and flags, in any letter case. Another name is bad input.
-PgoMode parse_pgo_mode(std::string_view name);
 LtoMode parse_lto_mode(std::string_view name);
 BoltMode parse_bolt_mode(std::string_view name);
-std::string to_string(PgoMode mode);
 std::string to_string(LtoMode mode);
 std::string to_string(BoltMode mode);
 

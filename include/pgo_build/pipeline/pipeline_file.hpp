@@ -5,10 +5,12 @@
 
 namespace pgo_build {
 
-Pipeline read_pipeline(const fs::path& file);
+/// `pgo_modes` are the values that "pgo" may have.
+Pipeline read_pipeline(const fs::path& file, const Strings& pgo_modes);
 
 /// `origin` names the text in errors; relative paths start at `base`.
-Pipeline parse_pipeline(std::string_view text, const std::string& origin, const fs::path& base);
+Pipeline parse_pipeline(std::string_view text, const std::string& origin, const fs::path& base,
+                        const Strings& pgo_modes);
 
 /// The names of the pipelines that are compiled into the program, such as "llvm".
 Strings builtin_pipeline_names();

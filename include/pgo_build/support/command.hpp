@@ -14,6 +14,9 @@ struct Command {
   fs::path cwd;        ///< Empty: this process's own.
   Environment env;     ///< Added to this process's environment.
   fs::path stdin_file; ///< Empty: /dev/null.
+  /// If not 0, the process starts with this as its soft RLIMIT_LOCKS. Linux ignores that limit, and
+  /// children inherit it, so it tells them where counts go even after they clear their environment.
+  std::uint64_t recording = 0;
 
   /// A line for /bin/sh that does the same, once in `cwd`.
   [[nodiscard]] std::string to_shell() const;

@@ -45,6 +45,8 @@ void for_each_line(const fs::path& file, const LineSink& sink);
 void write_file(const fs::path& file, std::string_view contents);
 /// Leaves the file and its timestamp alone if it already holds `contents`.
 void write_if_changed(const fs::path& file, std::string_view contents);
+/// Makes `link` a symbolic link to `target`, unless it leads there already.
+void write_link(const fs::path& link, const fs::path& target);
 /// Copies a file or a folder over `to`, publishing by rename.
 void publish_copy(const fs::path& from, const fs::path& to);
 /// Moves the folder `from` to `to` in one step; whatever was at `to` ends up at `from`.
@@ -53,15 +55,14 @@ void exchange_folders(const fs::path& from, const fs::path& to);
 /// Makes the next reader fetch the file from the disk, where the file system allows that.
 void drop_cached_pages(const fs::path& file);
 
-/// Makes `folder` exist and hold nothing.
-void make_empty(const fs::path& folder);
-/// Makes `to` a copy of `from` whose files are hard links: replace them, never write into them.
+/// Fills `to` with hard links to the files of `from`: replace them, never write into them.
 void link_tree(const fs::path& from, const fs::path& to);
 
 /// The files and symbolic links at or below `root`, sorted. Empty if it does not exist.
 Paths files_under(const fs::path& root);
 /// True for a file that is not a symbolic link.
 bool is_plain_file(const fs::path& path);
+bool is_mount_point(const fs::path& path);
 /// The size of `file`, which joins `counted`; 0 if it was there already, through any symbolic link.
 std::uint64_t count_size_once(const fs::path& file, std::set<fs::path>& counted);
 

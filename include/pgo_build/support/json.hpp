@@ -5,6 +5,21 @@
 
 #include <nlohmann/json.hpp>
 
+/// An optional value is null when it is absent.
+template <typename Value> struct nlohmann::adl_serializer<std::optional<Value>> {
+  static void to_json(auto& json, const std::optional<Value>& value) {
+    if (value)
+      json = *value;
+  }
+  static void from_json(const auto& json, std::optional<Value>& value) {
+    if (!json.is_null())
+      value = json.template get<Value>();
+  }
+};
+
+/// Stores a struct as an object. A field that an earlier release did not write takes its default.
+#define PGO_BUILD_JSON(...) NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(__VA_ARGS__)
+
 namespace pgo_build {
 
 using Json = nlohmann::json;

@@ -1,6 +1,7 @@
 // How each compiler spells what a stage asks of it.
 #pragma once
 
+#include "pgo_build/toolchain/lto_mode.hpp"
 #include "pgo_build/toolchain/toolchain.hpp"
 
 namespace pgo_build {
@@ -40,8 +41,8 @@ bool reads_contextual_profiles(const Toolchain& toolchain);
 Flags contextual_instrument_flags(const Strings& roots, const Paths& runtime);
 Flags contextual_use_flags(const fs::path& profile);
 
-/// `kind` is "thin", "full" or "off". ThinLTO keeps its results in `cache`, a relative path.
-Flags lto_flags(const Toolchain& toolchain, const std::string& kind, const std::string& cache);
+/// ThinLTO keeps its results in `cache`, a relative path.
+Flags lto_flags(const Toolchain& toolchain, LtoMode mode, const std::string& cache);
 /// Makes lld's ThinLTO cache miss when `key` changes. Its keys leave out a context-sensitive
 /// profile, which only the linker reads.
 Flags lto_cache_key_flags(const std::string& key);

@@ -1,0 +1,17 @@
+// Turns the bitcode that LTO leaves in archives and objects into code that any linker takes.
+#pragma once
+
+#include "pgo_build/engine/step_context.hpp"
+#include "pgo_build/toolchain/toolchain.hpp"
+
+namespace pgo_build {
+
+/// True for a ".o" file of bitcode, or an archive with such a member.
+bool holds_bitcode(const fs::path& file);
+
+/// Replaces the file if it holds bitcode. It may use `scratch`, a folder on the same disk.
+/// `contextual` is empty, or the link flags of the contextual profile that the file was built for.
+void make_native(const fs::path& file, const Toolchain& toolchain, const Strings& contextual,
+                 const fs::path& scratch, StepContext& context);
+
+} // namespace pgo_build

@@ -1,0 +1,20 @@
+// Makes the files of a prefix find their libraries and link targets relative to themselves.
+#pragma once
+
+#include "pgo_build/engine/out_folder.hpp"
+
+#include <set>
+
+namespace pgo_build {
+
+struct Relocation {
+  fs::path root;
+  fs::path configured; ///< The prefix that the project was configured for.
+  fs::path tree;
+  std::set<fs::path> copied; ///< Files that came straight from the tree, with its search path.
+};
+
+/// Returns the folders, relative to the root, that hold libraries which other files need.
+Paths make_relocatable(const Relocation& relocation, const OutFolder& out);
+
+} // namespace pgo_build

@@ -1,0 +1,55 @@
+// What a running step is given: its log, its commands, and the out folder.
+#pragma once
+
+#include "pgo_build/engine/events.hpp"
+#include "pgo_build/engine/file_hashes.hpp"
+#include "pgo_build/engine/out_folder.hpp"
+#include "pgo_build/support/json.hpp"
+#include "pgo_build/support/runner.hpp"
+
+namespace pgo_build {
+
+/// Runs a step's commands: into its log, with their cost added up and their children marked.
+class StepContext : public Runner {
+public:
+  StepContext(std::string id, const OutFolder& out, Observer& observer, FileHashes& hashes);
+
+  ExitStatus run(const Command& command, const RunOptions& options) override;
+  /// Starts a command that runs beside others. The caller polls it, and calls `account` at its end.
+  std::unique_ptr<Process> start(const Command& command, LineSink on_line, bool fixed_addresses);
+  void account(const ExitStatus& status) override { usage_.add(status.usage); }
+  /// Ends what this step's commands left running, and returns their names.
+  Strings end_leftovers(Seconds patience) const;
+
+  void log(std::string_view line);
+  /// Logs and shows a line that a command printed, unless it is noise.
+  void output(std::string_view line);
+  void progress(std::uint64_t done, std::uint64_t total);
+  void warn(std::string warning);
+
+  [[nodiscard]] const OutFolder& out() const { return out_; }
+  [[nodiscard]] FileHashes& hashes() const { return hashes_; }
+  [[nodiscard]] const Usage& usage() const { return usage_; }
+  [[nodiscard]] const Strings& warnings() const { return warnings_; }
+
+  /// The result of this step's last run if its inputs are unchanged since, else an empty object.
+  Json previous = Json::object();
+  /// Keeps commands and their output out of the log, for a step that repeats them many times.
+  bool quiet = false;
+
+private:
+  Command announce(const Command& command);
+  LineSink logging(LineSink sink);
+
+  std::string id_;
+  const OutFolder& out_;
+  fs::path log_path_;
+  Descriptor log_;
+  std::string mark_;
+  Observer& observer_;
+  FileHashes& hashes_;
+  Usage usage_;
+  Strings warnings_;
+};
+
+} // namespace pgo_build

@@ -1,0 +1,28 @@
+// Whether a build really used its profile: one way to find out for each kind of profile.
+#pragma once
+
+#include "pgo_build/plan/plan.hpp"
+
+namespace pgo_build {
+
+struct Applied {
+  std::optional<double> applied;   ///< The share of the counts, if it can be measured.
+  std::vector<FunctionCount> lost; ///< The hottest functions, or for GCC sources, that lost theirs.
+};
+PGO_BUILD_JSON(Applied, applied, lost)
+
+/// Joins clang's counters with the functions that the compiler looked up.
+StepRef<Applied> add_counter_audit(Plan& plan, const Step& step, const Tree& tree,
+                                   const Profile& profile);
+
+/// GCC leaves no record of what it read, and its warnings are gone after a resumed build. So the
+/// sources that hold the counts are compiled once more, as far as the pass that reads the profile.
+StepRef<Applied> add_gcc_audit(Plan& plan, const Step& step, const Tree& tree,
+                               const Profile& profile);
+
+/// Only refuses another program's profile, for the kinds whose use the compiler does not report.
+/// Without line tables in the build, a mismatch is not sure, and only a warning.
+StepRef<Applied> add_symbol_audit(Plan& plan, const Step& step, const Tree& tree,
+                                  const Profile& profile, bool has_line_tables);
+
+} // namespace pgo_build

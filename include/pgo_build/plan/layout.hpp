@@ -1,0 +1,42 @@
+// Where things go in the out folder.
+#pragma once
+
+#include "pgo_build/engine/out_folder.hpp"
+
+namespace pgo_build {
+
+struct Layout {
+  fs::path out;
+
+  [[nodiscard]] fs::path tree(const std::string& stage) const { return out / stage; }
+  [[nodiscard]] fs::path training_tree() const { return out / "instrumentation_run"; }
+  [[nodiscard]] fs::path default_profile() const { return out / "pgo_profile.prof"; }
+  [[nodiscard]] fs::path bolt_profile() const { return out / "bolt_profile"; }
+  [[nodiscard]] fs::path final_folder() const { return out / "final"; }
+
+  [[nodiscard]] fs::path hidden() const { return out / private_folder_name; }
+  [[nodiscard]] fs::path cache_file(const std::string& name) const {
+    return hidden() / "caches" / name;
+  }
+  /// A link to pgo-build-cc, so that moving the installed program changes no compile command.
+  [[nodiscard]] fs::path launcher() const { return hidden() / "bin/pgo-build-cc"; }
+  /// A response file, so that another -j changes no link command.
+  [[nodiscard]] fs::path lto_jobs() const { return hidden() / "lto-jobs"; }
+  [[nodiscard]] fs::path parse_cache() const { return hidden() / "parse-cache"; }
+  [[nodiscard]] fs::path parse_counts() const { return hidden() / "parse-counts"; }
+  [[nodiscard]] fs::path prefix(const std::string& name) const {
+    return hidden() / "prefixes" / name;
+  }
+  [[nodiscard]] fs::path publishing() const { return hidden() / "publishing"; }
+  /// What a step keeps, what it records on the way there, and its workload's ${work}.
+  [[nodiscard]] fs::path result(const std::string& step) const { return of("results", step); }
+  [[nodiscard]] fs::path raw(const std::string& step) const { return of("raw", step); }
+  [[nodiscard]] fs::path work(const std::string& step) const { return of("work", step); }
+
+private:
+  [[nodiscard]] fs::path of(const char* kind, const std::string& step) const {
+    return hidden() / kind / safe_file_name(step);
+  }
+};
+
+} // namespace pgo_build

@@ -1,0 +1,14 @@
+// The flags of timing.
+#pragma once
+
+#include <optional>
+
+namespace pgo_build {
+
+struct MeasureOptions {
+  double seconds = 60;
+  std::optional<double> min_speedup;
+  bool ship_best = false;
+};
+
+} // namespace pgo_build

@@ -1,0 +1,15 @@
+// The flags that say how the project is compiled.
+#pragma once
+
+#include "pgo_build/support/files.hpp"
+
+namespace pgo_build {
+
+struct ProjectOptions {
+  std::string compiler;
+  Strings launcher;
+  bool parse_cache = true;
+  bool debug_info_in_training = false;
+};
+
+} // namespace pgo_build

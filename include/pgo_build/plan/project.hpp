@@ -1,0 +1,92 @@
+// What differs between a plain CMake project and LLVM.
+#pragma once
+
+#include "pgo_build/engine/graph.hpp"
+#include "pgo_build/plan/candidate.hpp"
+#include "pgo_build/plan/tools.hpp"
+#include "pgo_build/plan/variant.hpp"
+
+namespace pgo_build {
+
+class Plan;
+
+/// What a stage's build is to be, in no project's terms.
+struct StageSpec {
+  std::string name; ///< Of its folder and its steps.
+  StageKind kind = StageKind::Optimized;
+  Counters counters = Counters::None;
+  fs::path counter_profile; ///< The counters' profile that it reads, if any.
+  Flags flags;              ///< All others.
+  LtoMode lto = LtoMode::Project;
+  bool installs = false;
+};
+
+/// What the features need to know about the product.
+struct ProductTraits {
+  bool large = false;               ///< Of a compiler's size, so that other trade-offs hold.
+  bool runs_from_prefix = false;    ///< Its programs need the rest of their install prefix.
+  bool all_must_be_trained = false; ///< A product that no workload runs is an error.
+  /// BOLT's training is known to run no function that PGO's does not.
+  bool pgo_training_covers_bolts = false;
+  Paths
+      generators; ///< Programs in a tree whose counts are no training, though a workload runs them.
+  std::map<std::string, fs::path> known_files; ///< Where in a tree a dry run can expect a target.
+};
+
+class Project {
+public:
+  virtual ~Project() = default;
+
+  /// Adds the steps that build the compiler, if the pipeline does that.
+  virtual std::optional<Tree> plan_compiler(Plan& /*plan*/) { return std::nullopt; }
+  /// Adds the steps whose files a stage needs, and returns them.
+  virtual StepIds plan_inputs(Plan& /*plan*/, const StageSpec& /*stage*/) { return {}; }
+  /// A tree of the plan that is a plain Release build of the products, and so serves as baseline.
+  [[nodiscard]] virtual std::optional<Tree> plain_build() const { return std::nullopt; }
+
+  /// It may read the result of the compiler's build.
+  [[nodiscard]] virtual CmakeInvocation invocation(const StageSpec& stage,
+                                                   const Results& results) const = 0;
+  /// Further variables for pgo-build-cc, when its parse cache is on.
+  [[nodiscard]] virtual Environment launcher_settings() const { return {}; }
+  /// The files that an invocation names and CMake reads.
+  [[nodiscard]] virtual Paths included_files() const { return {}; }
+  [[nodiscard]] virtual Strings targets(const StageSpec& stage) const = 0;
+  /// Built too, if the project has them.
+  [[nodiscard]] virtual Strings optional_targets(const StageSpec& /*stage*/) const { return {}; }
+  /// The program that a target leaves although CMake knows no file of it; empty if there is none.
+  [[nodiscard]] virtual fs::path program_of(const CodeModel& /*model*/,
+                                            const Target& /*target*/) const {
+    return {};
+  }
+  /// Unset: the project's install rules.
+  [[nodiscard]] virtual std::optional<Strings> install_targets() const = 0;
+  /// The LTO that an optimized stage is known to do when it is asked for `asked`.
+  [[nodiscard]] virtual LtoMode lto_under(LtoMode asked) const { return asked; }
+
+  [[nodiscard]] virtual ProductTraits traits() const { return {}; }
+  [[nodiscard]] virtual Strings products() const = 0;
+  [[nodiscard]] virtual Strings bolt_products() const { return products(); }
+  [[nodiscard]] virtual std::vector<Workload> training() const = 0;
+  /// Gives a variant its environment, and the configure that its `build` workloads start from.
+  virtual void complete(Variant& variant) const = 0;
+
+  /// Puts a finished prefix to the use that it is made for, in the folder `work`.
+  virtual void try_out(const fs::path& /*prefix*/, const fs::path& /*work*/,
+                       StepContext& /*context*/) const {}
+  [[nodiscard]] virtual Commands preview_trials(const fs::path& /*prefix*/,
+                                                const fs::path& /*work*/) const {
+    return {};
+  }
+  /// What is worth knowing before a long run.
+  [[nodiscard]] virtual Strings notes() const { return {}; }
+};
+
+/// The compiler launcher of every stage that `tools.compiler` builds.
+Strings stage_launcher(const Request& request, const Tools& tools);
+/// How many links fit the memory at once.
+unsigned link_jobs(LtoMode lto, const std::string& build_type);
+/// Keeps launchers that the environment names away from a `build` workload, which they would spoil.
+void forbid_launchers(CmakeInvocation& invocation);
+
+} // namespace pgo_build

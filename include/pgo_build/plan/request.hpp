@@ -1,0 +1,40 @@
+// What the user asked for: the pipeline, with the flags that override or add to it.
+#pragma once
+
+#include "pgo_build/cmake/invocation.hpp"
+#include "pgo_build/pipeline/pipeline.hpp"
+#include "pgo_build/plan/options/bolt.hpp"
+#include "pgo_build/plan/options/measure.hpp"
+#include "pgo_build/plan/options/pgo.hpp"
+#include "pgo_build/plan/options/project.hpp"
+#include "pgo_build/plan/options/ship.hpp"
+
+namespace pgo_build {
+
+/// Paths are absolute; one that is empty was not given.
+struct Request {
+  Pipeline pipeline;
+  fs::path pipeline_file;
+  fs::path source; ///< The folder of the top CMakeLists.txt.
+  fs::path out;
+  Definitions extra_defines; ///< From the command line; they win over the pipeline's.
+  Generator generator = Generator::Ninja;
+  unsigned jobs = 1;
+  bool jobs_given = false;
+  bool dry_run = false; ///< Also for --graph.
+  bool optimized_build = true;
+
+  ProjectOptions project;
+  PgoOptions pgo;
+  BoltOptions bolt;
+  MeasureOptions measure;
+  ShipOptions ship;
+
+  [[nodiscard]] bool uses_pgo() const { return pipeline.pgo != no_pgo; }
+  [[nodiscard]] bool trains_pgo() const { return uses_pgo() && pgo.use_profile.empty(); }
+};
+
+/// The pipeline's "cmake", joined with its entry in "stages" if a stage is given.
+CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage);
+
+} // namespace pgo_build

@@ -1,0 +1,24 @@
+// Runs a workload once: its service, its commands, its time limit and its expectation.
+#pragma once
+
+#include "pgo_build/workload/bound_workload.hpp"
+#include "pgo_build/workload/recorder.hpp"
+
+namespace pgo_build {
+
+struct WorkloadResult {
+  std::optional<Error> failure; ///< Names the workload.
+  double seconds = 0;           ///< Of its recorded commands.
+  std::string output_hash;      ///< Of their standard output.
+};
+
+/// Leaves no process behind.
+WorkloadResult run_workload(const BoundWorkload& bound, Recorder& recorder, StepContext& context);
+
+Commands preview_workload(const BoundWorkload& bound, const Recorder& recorder);
+
+/// Throws a failure with `code`, or only warns if the workload has `allow_failure`.
+void raise_unless_allowed(const Error& failure, const BoundWorkload& bound, ExitCode code,
+                          StepContext& context);
+
+} // namespace pgo_build

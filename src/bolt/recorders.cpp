@@ -1,0 +1,209 @@
+#include "pgo_build/bolt/recorders.hpp"
+
+#include "pgo_build/profile/profile.hpp"
+#include "pgo_build/workload/perf_recorder.hpp"
+#include "pgo_build/workload/raw_folder.hpp"
+
+#include "pgo_build/bolt/steps.hpp"
+#include "pgo_build/workload/variants.hpp"
+#include <thread>
+
+namespace pgo_build {
+namespace {
+
+/// False for a file with no counts, which may still have a header line.
+bool has_bolt_counts(const fs::path& file) {
+  const Strings lines = fs::exists(file) ? split(read_head(file, 4096), '\n') : Strings();
+  return lines.size() > (!lines.empty() && lines[0].starts_with("no_lbr") ? 1U : 0U);
+}
+
+void add_to_sum(Paths files, const fs::path& sum, StepContext& context) {
+  std::erase_if(files, std::not_fn(has_bolt_counts));
+  fold_profiles(files, sum, {context, {}});
+}
+
+struct BoltCounters {
+  std::string title; ///< Of the workload.
+  Strings targets;
+  fs::path raw; ///< Where the instrumented files write.
+  bool continuous = false;
+};
+
+class BoltCounterRecorder final : public Recorder, BoltCounters {
+public:
+  explicit BoltCounterRecorder(BoltCounters settings) : BoltCounters(std::move(settings)) {
+    for (const std::string& target : targets)
+      folders_.emplace(target, RawFolder(bolt_raw_file(raw, target).parent_path(), ".fdata"));
+  }
+
+  /// The folders are compiled into the files, so workloads take turns.
+  [[nodiscard]] Demand demand() const override { return Demand::WholeMachine; }
+
+  void forget(StepContext& context) override {
+    context.out().make_empty(raw);
+    for (const auto& [target, folder] : folders_)
+      fs::create_directories(folder.path());
+  }
+
+  void begin(StepContext& context) override {
+    forget(context);
+    if (continuous)
+      renamer_ = std::jthread([this](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(Seconds(0.0005)))
+          separate_processes();
+      });
+  }
+
+  void watch(StepContext& context, const Process& process) override {
+    const auto has_ended = [this](const fs::path& file) {
+      return continuous ||
+             !fs::exists(fs::path("/proc") / file.stem().extension().string().substr(1));
+    };
+    for (auto& [target, folder] : folders_)
+      folder.trim(context.out(), process, fold_for(target, context), has_ended);
+  }
+
+  void before_stopping_service() override {
+    if (continuous) // Counts are written once a second, by a process that the signal ends too.
+      std::this_thread::sleep_for(Seconds(1.5));
+  }
+
+  Trained finish(StepContext& context, const fs::path& output) override {
+    renamer_ = {};
+    separate_processes();
+    for (auto& [target, folder] : folders_) {
+      folder.drain(context.out(), fold_for(target, context));
+      if (const std::string name = bolt_profile_name(target); fs::exists(raw / name))
+        fs::rename(raw / name, output / name);
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string advice() const override {
+    return "run " + join(targets, " or ") +
+           R"(, or give the workload "only": "pgo"; if it ends by _exit or a signal, set )"
+           R"("continuous": true, or use --bolt=perf)";
+  }
+
+private:
+  /// In continuous mode each process opens the one file as it starts, and keeps rewriting it. Once
+  /// that is renamed, the next process gets a new one.
+  void separate_processes() {
+    for (const std::string& target : targets) {
+      const fs::path file = bolt_raw_file(raw, target);
+      std::error_code absent;
+      fs::rename(file, file.string() + "." + std::to_string(renamed_) + ".fdata", absent);
+      renamed_ += absent ? 0 : 1;
+    }
+  }
+
+  /// A signal may cut a continuous profile short, and two processes may have opened one file.
+  void add_whole_ones(const Paths& files, const fs::path& sum, StepContext& context) const {
+    for (const fs::path& file : files) {
+      try {
+        add_to_sum({file}, sum, context);
+      } catch (const Error& error) {
+        if (!continuous || error.code != ExitCode::BadInput)
+          throw failure(title + " wrote a damaged BOLT profile", "look for a full disk",
+                        {error.what()});
+        context.warn(title + " has a process whose BOLT profile is damaged, and left out");
+      }
+    }
+  }
+
+  RawFolder::Fold fold_for(const std::string& target, StepContext& context) const {
+    return [this, sum = raw / bolt_profile_name(target), &context](const Paths& files) {
+      try {
+        add_to_sum(files, sum, context);
+      } catch (const Error&) {
+        add_whole_ones(files, sum, context);
+      }
+    };
+  }
+
+  std::map<std::string, RawFolder> folders_;
+  std::uint64_t renamed_ = 0;
+  std::jthread renamer_;
+};
+
+struct BoltSamples {
+  Bolt bolt;
+  BoltFiles files;
+  fs::path raw;
+  bool branch_stacks = false;
+};
+
+class BoltSampleRecorder final : public PerfRecorder, BoltSamples {
+public:
+  explicit BoltSampleRecorder(BoltSamples settings)
+      : PerfRecorder(settings.raw, settings.branch_stacks), BoltSamples(std::move(settings)) {}
+
+  [[nodiscard]] Commands preview(const fs::path& /*output*/) const override {
+    Commands commands;
+    for (const auto& [target, file] : files)
+      commands.push_back(aggregate_command(file, recording(0)));
+    return commands;
+  }
+
+  Trained finish(StepContext& context, const fs::path& output) override {
+    for (const auto& [target, file] : files) {
+      require_bolt_input(target, file);
+      for (const fs::path& data : recordings())
+        if (aggregate(real_path(file), data, context))
+          add_to_sum({aggregated()}, output / bolt_profile_name(target), context);
+    }
+    return {.event = sampled_event(context)};
+  }
+
+private:
+  [[nodiscard]] fs::path aggregated() const { return raw / "aggregated.fdata"; }
+
+  [[nodiscard]] Command aggregate_command(const fs::path& file, const fs::path& data) const {
+    Command command{
+        .args = {bolt.program, file, "--aggregate-only", "-p", data, "-o", aggregated()},
+        .cwd = raw};
+    if (!branch_stacks)
+      command.args.push_back(bolt.plain_samples_flag());
+    return command;
+  }
+
+  /// False if the file did not run in that recording.
+  bool aggregate(const fs::path& file, const fs::path& data, StepContext& context) const {
+    context.out().discard(aggregated());
+    bool absent = false;
+    const auto read = [&](std::string_view line) {
+      absent = absent || contains(line, "failed to match build-id") ||
+               contains(line, "could not find a profile matching");
+    };
+    try {
+      context.check(aggregate_command(file, data), "try --bolt=instrument", {.on_line = read});
+    } catch (const Error&) {
+      if (!absent)
+        throw;
+    }
+    return !absent;
+  }
+};
+
+} // namespace
+
+RecorderMaker bolt_counter_recorder(const Plan& plan, const StepId& instrument) {
+  return [&plan, instrument](const BoundWorkload& bound, const fs::path& /*raw*/) {
+    return std::make_unique<BoltCounterRecorder>(
+        BoltCounters{bound.title(), loadable_targets(chosen_for_bolt(plan), bound.variant->built),
+                     plan.layout.raw(instrument.name), plan.request.pipeline.continuous});
+  };
+}
+
+RecorderMaker bolt_sample_recorder(const Plan& plan) {
+  return [&plan](const BoundWorkload& bound, const fs::path& raw) {
+    BoltSamples samples{.bolt = plan.tools.bolt,
+                        .raw = raw,
+                        .branch_stacks = plan.tools.bolt_mode == BoltMode::Lbr};
+    for (const std::string& name : loadable_targets(chosen_for_bolt(plan), bound.variant->built))
+      samples.files[name] = bound.variant->files.at(name);
+    return std::make_unique<BoltSampleRecorder>(std::move(samples));
+  };
+}
+
+} // namespace pgo_build

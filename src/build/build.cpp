@@ -1,0 +1,181 @@
+#include "pgo_build/build/build.hpp"
+
+#include "pgo_build/build/swap.hpp"
+#include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/quote.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace pgo_build {
+namespace {
+
+constexpr std::string_view explanation = "ninja explain: ";
+
+/// The cause in a line of `ninja -d explain`; empty if the line gives none.
+std::string cause_of_work(std::string_view line) {
+  line.remove_prefix(explanation.size());
+  constexpr std::string_view input = "most recent input ";
+  if (contains(line, "VerifyGlobs") || contains(line, "verify_globs") || line.ends_with("is dirty"))
+    return "";
+  if (const std::size_t at = line.find(input); at != std::string_view::npos)
+    return std::string(line.substr(at + input.size(), line.rfind(" (") - at - input.size())) +
+           " changed";
+  return std::string(line);
+}
+
+struct Build {
+  const Project& project;
+  BuildTool tool;
+  fs::path tree;
+  Strings targets;
+  Environment env;
+  bool for_install = false; ///< Also build what the project's install rules need.
+
+  Strings built_names; ///< All that the tool has been asked for.
+  bool idle = true;
+  std::string reason;
+
+  /// The environment only makes compiles cheaper, so a pasted command needs none of it.
+  [[nodiscard]] Commands preview() const { return {tool.command(tree, targets)}; }
+  static Demand demand() { return Demand::WholeMachine; }
+  static Runs runs() { return Runs::ToLook; }
+
+  void describe(Inputs& inputs) const {
+    inputs.value("the list of targets", shell_join(targets) + (for_install ? " and installs" : ""));
+  }
+
+  [[nodiscard]] Paths tracked_sources() const { return tool.dependencies(tree, built_names); }
+
+  Outcome<BuiltTree> run(StepContext& context) {
+    restore_swapped_files(tree, context.out());
+    context.is_noise = [](std::string_view line) { return line.starts_with(explanation); };
+    built_names = targets;
+    try {
+      ask(context, command_for(targets));
+    } catch (const Error& error) {
+      if (has_sound_build_files(context))
+        throw;
+      context.out().discard(tree / "CMakeCache.txt"); // Without it, the configure step runs again.
+      throw failure(std::string(error.what()) + ", so the next run configures this tree again",
+                    error.fix, error.evidence);
+    }
+
+    auto built = context.previous.get<BuiltTree>();
+    if (built.revision != CodeModel::revision(tree))
+      built = read_built_tree(project, tree, targets, for_install);
+    build_installed_files(context, built.install);
+    if (!idle || built.generation.empty())
+      built.generation =
+          std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+
+    Paths results;
+    std::set<fs::path> counted;
+    for (auto& [name, target] : built.targets) {
+      if (!fs::exists(target.file))
+        throw failure(tool.program() + " succeeded, but did not create " + target.file.string(),
+                      "delete " + tree.string() + " and run again");
+      target.size = count_size_once(target.file, counted);
+      results.push_back(target.file);
+    }
+    return {.result = built,
+            .digest = context.hashes().of_all(results),
+            .idle = idle,
+            .reason = reason};
+  }
+
+private:
+  [[nodiscard]] Command command_for(const Strings& names, bool keep_going = false) const {
+    Command command = tool.command(tree, names, keep_going);
+    command.env.insert(env.begin(), env.end());
+    return command;
+  }
+
+  /// False if the build files are damaged, or CMake cannot bring them up to date.
+  bool has_sound_build_files(StepContext& context) const {
+    const bool is_ninja = tool.generator == Generator::Ninja;
+    const Command update = command_for({is_ninja ? "build.ninja" : "cmake_check_build_system"});
+    context.quiet = true; // The log should end with the build's own error.
+    return context.run(update, {}).ok();
+  }
+
+  void ask(StepContext& context, Command command, bool must_succeed = true) {
+    if (tool.generator == Generator::Ninja)
+      command.args.insert(command.args.begin() + 1, "-dexplain");
+    RunOptions options = with_progress(context);
+    options.on_line = [this, report = options.on_line](std::string_view line) {
+      report(line);
+      const auto progress = parse_progress(line);
+      const bool is_work = progress && progress->is_work;
+      idle = idle && !is_work;
+      if (reason.empty() && line.starts_with(explanation))
+        reason = cause_of_work(line);
+      else if (reason.empty() && is_work)
+        reason = "a source changed: " + std::string(line.substr(line.find("] ") + 2));
+    };
+    if (must_succeed)
+      context.check(command, "correct the error and run the same command; the build will continue",
+                    options);
+    else
+      context.run(command, options);
+  }
+
+  void build_installed_files(StepContext& context, const InstallRules& install) {
+    append_new(built_names, install.targets);
+    if (built_names.size() > targets.size())
+      ask(context, command_for(built_names));
+    // A rule does not say which target generates its file. Targets that no rule needs may fail.
+    const auto generated = [&](const fs::path& file) { return is_within(file, tree); };
+    const auto missing = [&](const fs::path& file) { return generated(file) && !fs::exists(file); };
+    const fs::path needs_all = tree / ".pgo-build-install-needs-all";
+    if (std::ranges::any_of(install.files, missing))
+      write_file(needs_all, "");
+    if (for_install && fs::exists(needs_all))
+      ask(context, command_for({"all"}, true), false);
+  }
+};
+
+Environment launcher_environment(const Plan& plan, const Tree& tree, const Configured& configured) {
+  if (!plan.tools.compiler.is_clang())
+    return {};
+  Environment env{{"PGO_BUILD_CC_STATS", plan.layout.parse_counts()}};
+  if (!plan.request.project.parse_cache)
+    return env;
+  env.merge(plan.project->launcher_settings());
+  env["PGO_BUILD_CC_CACHE"] = plan.layout.parse_cache();
+  env["PGO_BUILD_CC_BUILD_DIR"] = tree.path;
+  env["PGO_BUILD_CC_COMPILER"] = configured.compiler;
+  env["PGO_BUILD_CC_COMPILER_DIR"] = real_path(plan.tools.compiler.cc).parent_path();
+  if (const LtoMode lto = plan.project->lto_under(plan.request.pipeline.lto); does_lto(lto))
+    env["PGO_BUILD_CC_LTO"] = to_string(lto);
+  return env;
+}
+
+} // namespace
+
+RunOptions with_progress(StepContext& context) {
+  return {.on_line = [&context](std::string_view line) {
+    if (const auto progress = parse_progress(line))
+      context.progress(progress->done, progress->total);
+  }};
+}
+
+StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec) {
+  const Step step{tree.name + ".build", plan.with_compiler({tree.configure}), plan.quick_checks};
+  return plan.graph.add(step, [&plan, tree, spec](const Results& results) {
+    const Configured configured = results[tree.configure];
+    Build build{.project = *plan.project,
+                .tool = plan.build_tool(),
+                .tree = tree.path,
+                .targets = tree.targets,
+                .for_install = spec.installs && !plan.project->install_targets()};
+    append_new(build.targets, plan.project->optional_targets(spec));
+    std::erase_if(build.targets,
+                  [&](const std::string& name) { return contains(configured.absent, name); });
+    if (spec.kind != StageKind::Stage1)
+      build.env = launcher_environment(plan, tree, configured);
+    return build;
+  });
+}
+
+} // namespace pgo_build

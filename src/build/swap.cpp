@@ -1,0 +1,42 @@
+#include "pgo_build/build/swap.hpp"
+
+namespace pgo_build {
+namespace {
+
+fs::path journal_of(const fs::path& tree) { return tree / ".pgo-build-originals"; }
+
+} // namespace
+
+SwappedFiles::SwappedFiles(fs::path tree, const Swaps& swaps, const OutFolder& out)
+    : tree_(std::move(tree)), out_(out) {
+  try {
+    for (const auto& [name, stand_in] : swaps) {
+      const fs::path file = fs::canonical(name);
+      const fs::path kept = journal_of(tree_) / file.lexically_relative(fs::canonical(tree_));
+      if (fs::exists(kept)) // Another name for a file that is swapped already.
+        continue;
+      fs::create_directories(kept.parent_path());
+      fs::rename(file, kept);
+      fs::copy_file(stand_in, file);
+    }
+  } catch (...) {
+    restore_swapped_files(tree_, out_);
+    throw;
+  }
+}
+
+SwappedFiles::~SwappedFiles() {
+  try {
+    restore_swapped_files(tree_, out_);
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the journal is still there.
+  }
+}
+
+void restore_swapped_files(const fs::path& tree, const OutFolder& out) {
+  const fs::path journal = journal_of(tree);
+  for (const fs::path& original : files_under(journal))
+    fs::rename(original, tree / original.lexically_relative(journal));
+  out.discard(journal);
+}
+
+} // namespace pgo_build

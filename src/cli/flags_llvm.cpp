@@ -1,0 +1,32 @@
+// The flags for an LLVM checkout.
+#include "pgo_build/cli/flags.hpp"
+
+namespace pgo_build {
+
+void add_llvm_flags(FlagTable& flags, BuildArguments& given) {
+  LlvmOptions& llvm = given.llvm;
+  const auto items_into = [](Strings& items) {
+    return [&items](const std::string& list) {
+      append(items, split(replace_all(replace_all(list, ",", ";"), " ", ";"), ';'));
+    };
+  };
+  flags.group = "LLVM";
+  flags.value("--llvm-dir", "DIR", given.llvm_dir, "An LLVM checkout, or its llvm/ folder");
+  flags.flag("--plain-link", llvm.plain_link, true,
+             "Link the toolchain as LLVM does: as a PIE, with the usual heap");
+  flags.flag("--use-debug-info-in-benchmark", given.request.project.debug_info_in_training, true,
+             "Make the training build RelWithDebInfo");
+
+  flags.on_use = [&given](const std::string& name) { given.llvm_flag = name; };
+  flags.path("--stage1-dir", "DIR", llvm.stage1_dir, "Skip stage1, and use this tree or prefix");
+  flags.choice("--training", {"standard", "full"}, "How much to train with",
+               [&llvm](const std::string& amount) { llvm.full_training = amount == "full"; });
+  flags.add("--bolt-projects", "LIST", "Projects of BOLT's training build (repeatable)",
+            items_into(llvm.bolt_projects));
+  flags.add("--bolt-targets", "LIST", "Targets of BOLT's training build (repeatable)",
+            items_into(llvm.bolt_targets));
+  flags.definitions("--bolt-cmake-arg", llvm.bolt_defines, "A definition for that build");
+  flags.on_use = nullptr;
+}
+
+} // namespace pgo_build

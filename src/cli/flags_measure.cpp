@@ -1,0 +1,18 @@
+// The flags of timing.
+#include "pgo_build/cli/flags.hpp"
+
+namespace pgo_build {
+
+void add_measure_flags(FlagTable& flags, BuildArguments& given) {
+  MeasureOptions& measure = given.request.measure;
+  flags.group = "Measuring";
+  flags.list("--benchmark", "CMD", given.benchmark, "A shell line to time in every variant");
+  flags.number("--benchmark-time", "SECONDS", "The budget for timing; default: 60",
+               [&measure](double seconds) { measure.seconds = seconds; });
+  flags.number("--min-speedup", "X", "Exit 3 unless the interval's lower end reaches X",
+               [&measure](double ratio) { measure.min_speedup = ratio; });
+  flags.choice("--ship", {"last", "best"}, "Default: last, the variant asked for",
+               [&measure](const std::string& which) { measure.ship_best = which == "best"; });
+}
+
+} // namespace pgo_build

@@ -1,0 +1,155 @@
+// Measures how much of its profile a GCC build really used.
+#include "pgo_build/build/stage.hpp"
+#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/pgo/audit.hpp"
+#include "pgo_build/profile/profile.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+/// One .gcda file, and what GCC makes of it.
+struct ProfiledObject {
+  std::string name; ///< Of its source, once that is known.
+  std::uint64_t count = 0;
+  std::uint64_t used = 0;
+  std::string problem = "not in this build";
+  Strings refused;    ///< The first few functions that GCC found no fitting counts for.
+  bool moved = false; ///< A function fits, but was at another path or line.
+
+  [[nodiscard]] std::uint64_t lost() const { return count - std::min(used, count); }
+
+  void read_dump(std::string_view line) {
+    if (line.starts_with("Read edge from "))
+      used += parse_unsigned(line.substr(line.rfind(':') + 1)).value_or(0);
+  }
+
+  void read_warning(std::string_view line) {
+    constexpr std::size_t most_named = 5;
+    const Strings quoted = split(line, '\'');
+    if (contains(line, "source locations for function"))
+      moved = true;
+    else if ((line.ends_with("coverage-mismatch]") || line.ends_with("missing-profile]")) &&
+             quoted.size() > 2 && refused.size() < most_named)
+      append_new(refused, {quoted[1]});
+  }
+};
+
+/// GCC names a profile after its object's path in the tree, with "#" for "/" and "^" for "..".
+fs::path object_of_gcda(const fs::path& profile, const fs::path& tree) {
+  return tree / replace_all(replace_all(profile.stem().string(), "#", "/"), "^", "..").append(".o");
+}
+
+struct GccAudit {
+  fs::path tree;
+  fs::path profile; ///< The copy that the build read.
+
+  Outcome<Applied> run(StepContext& context) const {
+    std::vector<ProfiledObject> objects = hot_objects(context);
+    const std::map<fs::path, CompileEntry> compiles = compiles_by_object();
+    for (ProfiledObject& object : objects) {
+      const auto compile = compiles.find(object_of_gcda(object.name, tree).lexically_normal());
+      if (compile != compiles.end() && fs::exists(compile->first))
+        measure(object, compile->second, compile->first, context);
+    }
+    return {.result = judge(std::move(objects), context)};
+  }
+
+private:
+  /// Most objects hold next to nothing of the counts, and are not worth a compile.
+  std::vector<ProfiledObject> hot_objects(StepContext& context) const {
+    constexpr double negligible_share = 0.001;
+    std::map<std::string, std::uint64_t> counts;
+    double total = 0;
+    for_each_function(profile, {context, {}}, [&](const FunctionCounts& function) {
+      counts[function.name.substr(0, function.name.rfind(';'))] += function.count;
+      total += static_cast<double>(function.count);
+    });
+    std::vector<ProfiledObject> objects;
+    objects.reserve(counts.size());
+    for (const auto& [name, count] : counts)
+      objects.push_back({name, count});
+    std::ranges::sort(objects, std::greater(), &ProfiledObject::count);
+    for (double left_out = 0; !objects.empty(); objects.pop_back()) {
+      left_out += static_cast<double>(objects.back().count);
+      if (left_out > negligible_share * total)
+        break;
+    }
+    return objects;
+  }
+
+  [[nodiscard]] std::map<fs::path, CompileEntry> compiles_by_object() const {
+    std::map<fs::path, CompileEntry> compiles;
+    for (const CompileEntry& entry : read_compile_commands(tree, ""))
+      if (const auto flag = std::ranges::find(entry.args, "-o"); entry.args.end() - flag > 1)
+        compiles[(entry.directory / flag[1]).lexically_normal()] = entry;
+    return compiles;
+  }
+
+  static void measure(ProfiledObject& object, const CompileEntry& compile, const fs::path& file,
+                      StepContext& context) {
+    Command command{.args = compile.args, .cwd = compile.directory, .env = {{"LC_ALL", "C"}}};
+    // Only the ending may differ, since the rest is part of a static function's number.
+    std::string& output = std::ranges::find(command.args, "-o")[1];
+    output = fs::path(output).replace_extension(".audit");
+    // Slim LTO output stops before the costly passes.
+    append(command.args, {"-S", "-flto", "-fno-fat-lto-objects", "-fdump-ipa-profile=stdout",
+                          "-Wmissing-profile", "-Wno-error", "-fdiagnostics-plain-output"});
+    LineSplitter dump([&](std::string_view line) { object.read_dump(line); });
+    context.check(command, "run again with --rerun optimized.build",
+                  {.on_line = [&](std::string_view line) { object.read_warning(line); },
+                   .on_stdout = [&](std::string_view bytes) { dump.feed(bytes); }});
+    context.out().discard(fs::path(file).replace_extension(".audit"));
+    object.name = compile.source;
+    object.problem = object.refused.empty() ? "has lost functions since training"
+                                            : "no counts fit " + join(object.refused, ", ");
+  }
+
+  static Applied judge(std::vector<ProfiledObject> objects, StepContext& context) {
+    constexpr std::size_t most_listed = 10;
+    std::ranges::sort(objects, std::greater(), &ProfiledObject::lost);
+    double total = 0;
+    double applied = 0;
+    std::vector<FunctionCount> lost;
+    Strings lines;
+    for (const ProfiledObject& object : objects) {
+      total += static_cast<double>(object.count);
+      applied += static_cast<double>(object.count - object.lost());
+      if (object.lost() == 0 || lines.size() == most_listed)
+        continue;
+      lost.push_back({object.name, object.lost(), object.problem});
+      lines.push_back(fmt::format("{} ({}; count {})", object.name, object.problem, object.lost()));
+    }
+    applied = total > 0 ? applied / total : 0;
+    complain(applied, std::ranges::any_of(objects, &ProfiledObject::moved), lines, context);
+    return {applied, lost};
+  }
+
+  static void complain(double applied, bool moved, const Strings& lost, StepContext& context) {
+    constexpr double least_of_own_profile = 0.1;
+    constexpr double nearly_all = 0.99;
+    const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
+    if (applied < least_of_own_profile && !moved)
+      throw failure("the profile belongs to another program, or is wholly stale: " + share +
+                        " apply to this build",
+                    "train again, with these sources and this compiler", lost);
+    if (applied < nearly_all)
+      context.warn(fmt::format("{} applied; train again. GCC drops the counts of a changed "
+                               "function, and of a static one whose file has another path. The "
+                               "most were lost in: {}",
+                               share, join(lost, ", ")));
+  }
+};
+
+} // namespace
+
+StepRef<Applied> add_gcc_audit(Plan& plan, const Step& step, const Tree& tree,
+                               const Profile& profile) {
+  return plan.graph.add(step, [&plan, tree, profile](const Results& results) {
+    return GccAudit{tree.path, stage_profile(plan, tree.name, profile, results)};
+  });
+}
+
+} // namespace pgo_build

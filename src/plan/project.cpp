@@ -1,0 +1,36 @@
+#include "pgo_build/plan/project.hpp"
+
+#include "pgo_build/plan/layout.hpp"
+#include "pgo_build/support/machine.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+
+Strings stage_launcher(const Request& request, const Tools& tools) {
+  if (!tools.compiler.is_clang())
+    return tools.launcher;
+  // Even without its cache, pgo-build-cc notes which functions found their profile.
+  Strings words{Layout{request.out}.launcher()};
+  for (const std::string& word : tools.launcher)
+    words.push_back("--via=" + word);
+  return words;
+}
+
+unsigned link_jobs(LtoMode lto, const std::string& build_type) {
+  if (lto == LtoMode::Thin) // One such link has -j threads.
+    return 1;
+  const bool heavy = lto == LtoMode::Full || contains(to_lower(build_type), "deb");
+  return static_cast<unsigned>(
+      std::max<std::uint64_t>(1, total_memory() / ((heavy ? 12 : 3) * gibibyte)));
+}
+
+void forbid_launchers(CmakeInvocation& invocation) {
+  for (const char* name : {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER"}) {
+    invocation.remove_flag(name);
+    if (invocation.value(name) || !environment(name).empty())
+      invocation.add_flag(name, "");
+  }
+}
+
+} // namespace pgo_build

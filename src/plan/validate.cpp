@@ -1,0 +1,135 @@
+#include "pgo_build/plan/validate.hpp"
+
+#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
+#include "pgo_build/plan/layout.hpp"
+#include "pgo_build/support/error.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+void require_existing(const fs::path& path, const std::string& what) {
+  if (!path.empty() && !fs::exists(path))
+    throw bad_input(fmt::format("{} {} does not exist", what, path.string()), "correct the path");
+}
+
+/// The paths of a workload that are known before anything is built, each with its key.
+std::vector<std::pair<fs::path, std::string>> known_paths(const Workload& workload,
+                                                          const Request& request) {
+  std::vector<std::pair<fs::path, std::string>> paths;
+  const auto add = [&](const std::string& text, const char* key) {
+    const std::string rest = replace_all(replace_all(text, "$${", ""), "${source}", "");
+    if (!text.empty() && !contains(rest, "${"))
+      paths.emplace_back(
+          (workload.base / expand(text, {.source = request.source})).lexically_normal(), key);
+  };
+  add(workload.cwd, "cwd");
+  add(workload.stdin_file, "stdin");
+  for (const std::string& input : workload.inputs)
+    add(input, "inputs");
+  if (const auto* stored = std::get_if<ProfileWork>(&workload.work))
+    for (const std::string& path : stored->paths)
+      add(path, "profile");
+  if (const auto* build = std::get_if<BuildWork>(&workload.work))
+    add(build->source, "source");
+  return paths;
+}
+
+void validate_targets_named(const Workload& workload, const Strings& built) {
+  for (const std::string& placeholder : placeholders_in(workload)) {
+    constexpr std::string_view start = "target:";
+    const std::string name = placeholder.substr(std::min(start.size(), placeholder.size()));
+    if (placeholder.starts_with(start) && !contains(built, name))
+      throw bad_input(fmt::format(R"(workload "{}" uses ${{target:{}}}, which is not among the )"
+                                  "targets or the helpers",
+                                  workload.name, name),
+                      fmt::format(R"(did you mean "{}"? Or list it in "helpers", or with --helper)",
+                                  nearest(name, built)));
+  }
+}
+
+void validate_workloads(const Request& request) {
+  const Pipeline& pipeline = request.pipeline;
+  Strings built = pipeline.targets;
+  append(built, pipeline.helpers);
+  for (const auto& [stage, settings] : pipeline.stages)
+    append(built, settings.targets);
+  const bool trains_bolt = pipeline.bolt != BoltMode::Off && request.bolt.use_profile.empty();
+  for (const std::vector<Workload>* list :
+       {&pipeline.train, &pipeline.benchmark, &pipeline.check}) {
+    for (const Workload& workload : *list) {
+      validate_targets_named(workload, built);
+      if (list != &pipeline.train || request.trains_pgo() || trains_bolt)
+        for (const auto& [path, key] : known_paths(workload, request))
+          require_existing(path, fmt::format(R"(in workload "{}", the "{}")", workload.name, key));
+    }
+  }
+}
+
+void validate_flags(const Request& request) {
+  const Pipeline& pipeline = request.pipeline;
+  const auto refuse_if = [](bool wrong, const char* cause, const char* fix) {
+    if (wrong)
+      throw bad_input(cause, fix);
+  };
+  const char* add_benchmark = "add --benchmark CMD, or \"benchmark\" to the pipeline file";
+  refuse_if(request.measure.min_speedup && pipeline.benchmark.empty(),
+            "--min-speedup needs a benchmark", add_benchmark);
+  refuse_if(request.measure.ship_best && pipeline.benchmark.empty(),
+            "--ship best needs a benchmark", add_benchmark);
+  refuse_if(!request.uses_pgo() && !request.pgo.use_profile.empty(),
+            "--use-profile contradicts --pgo none", "leave one of them out");
+  refuse_if(!request.uses_pgo() && !request.optimized_build,
+            "--no-optimized-build with --pgo none leaves nothing to do", "leave one of them out");
+  refuse_if(pipeline.bolt == BoltMode::Off && !request.bolt.use_profile.empty(),
+            "--use-bolt-profile contradicts --bolt off", "leave one of them out");
+  refuse_if(!request.optimized_build &&
+                (!request.ship.package.empty() || request.measure.min_speedup),
+            "--no-optimized-build leaves nothing to package or to measure", "leave it out");
+}
+
+void validate_folders(const Request& request) {
+  // LLVM's own CMake code puts paths into flags with no quoting that survives these.
+  const char* also = request.pipeline.kind == ProjectKind::Llvm ? "$`'" : "";
+  require_cmake_path(request.source, "source folder", request.generator);
+  require_cmake_path(request.out, "out folder", request.generator, also);
+  require_existing(request.pgo.use_profile, "--use-profile");
+  require_existing(request.bolt.use_profile, "--use-bolt-profile");
+  if (!request.bolt.use_profile.empty() && !fs::is_directory(request.bolt.use_profile))
+    throw bad_input("--use-bolt-profile " + request.bolt.use_profile.string() + " is not a folder",
+                    "give it the bolt_profile/ folder of an earlier run");
+  for (const fs::path& output : {request.pgo.profile_output, request.ship.package}) {
+    const Paths held = fs::is_directory(output) ? files_under(output) : Paths();
+    const auto is_gcc_profile = [](const fs::path& file) { return file.extension() == ".gcda"; };
+    if (fs::is_directory(output) && (held.empty() || !std::ranges::all_of(held, is_gcc_profile)))
+      throw bad_input(output.string() + " is a folder", "give the name of the file to write");
+    if (is_within(output, Layout{request.out}.final_folder()))
+      throw bad_input(output.string() + " is inside final/", "write it elsewhere");
+  }
+}
+
+} // namespace
+
+void validate(const Request& request) {
+  validate_flags(request);
+  validate_folders(request);
+  validate_workloads(request);
+}
+
+Paths inputs_of(const Request& request) {
+  const Pipeline& pipeline = request.pipeline;
+  Paths inputs = pipeline.cmake.caches;
+  inputs.insert(inputs.end(), {request.source, request.pipeline_file, request.pgo.use_profile,
+                               request.bolt.use_profile, pipeline.toolchain, pipeline.sysroot});
+  for (const std::vector<Workload>* list : {&pipeline.train, &pipeline.benchmark, &pipeline.check})
+    for (const Workload& workload : *list)
+      for (const auto& [path, key] : known_paths(workload, request))
+        inputs.push_back(path);
+  std::erase(inputs, fs::path());
+  return inputs;
+}
+
+} // namespace pgo_build

@@ -1,0 +1,79 @@
+#include "pgo_build/recipe/execution.hpp"
+
+#include "pgo_build/support/embedded.hpp"
+
+namespace pgo_build {
+namespace {
+
+std::string lto_jobs_of(const Plan& plan) {
+  return lto_jobs_flag(plan.tools.compiler, plan.request.jobs);
+}
+
+RunReport::ParseCache count_compiles(const fs::path& file) {
+  RunReport::ParseCache counts;
+  constexpr std::string_view direct = "direct ";
+  if (fs::exists(file))
+    for_each_line(file, [&](std::string_view line) {
+      counts.parsed += line.starts_with("parsed") ? 1 : 0;
+      counts.reused += line == "reused" ? 1 : 0;
+      if (line.starts_with(direct))
+        ++counts.direct[std::string(line.substr(direct.size()))];
+    });
+  return counts;
+}
+
+} // namespace
+
+void unpack(const fs::path& folder, const fs::path& launcher) {
+  for (const auto& [name, contents] : embedded_files())
+    write_if_changed(folder / name, contents);
+  if (!fs::exists(launcher))
+    throw bad_input(launcher.string() + " was not found",
+                    "install pgo-build and pgo-build-cc side by side, as cmake --install does");
+  write_link(folder / "bin/pgo-build-cc", launcher);
+}
+
+void start_over(const Plan& plan, const OutFolder& out) {
+  out.start_over(plan.trees(), plan.layout.publishing().filename());
+  // The profile of LLVM's script took hours, and is not ours to delete.
+  const fs::path profile = plan.layout.default_profile();
+  if (contains(plan.outputs(), profile.filename().string()) && fs::exists(profile) &&
+      !out.is_ours(profile)) {
+    fs::path aside = profile;
+    while (fs::exists(aside))
+      aside += ".old";
+    fs::rename(profile, aside);
+  }
+}
+
+Commands preview_set_up(const Plan& plan) {
+  const std::string write_jobs =
+      "echo " + lto_jobs_of(plan) + " > " + plan.layout.lto_jobs().filename().string();
+  return {{.args = {"pgo-build", "unpack", plan.layout.hidden()}, .cwd = plan.request.source},
+          {.args = {"sh", "-c", write_jobs}, .cwd = plan.layout.hidden()}};
+}
+
+RunResult run_plan(const Plan& plan, const Schedule& schedule, const OutFolder& out,
+                   const fs::path& launcher, Observer& observer) {
+  out.claim_trees(plan.trees());
+  out.claim(plan.outputs());
+  unpack(plan.layout.hidden(), launcher);
+  write_if_changed(plan.layout.lto_jobs(), lto_jobs_of(plan) + "\n");
+  out.discard(plan.layout.parse_counts());
+  return run_graph(plan.graph, schedule, out, observer);
+}
+
+RunReport summarize_run(const Plan& plan, const RunResult& run) {
+  RunReport report{.project = plan.request.source.filename(),
+                   .compiler = plan.tools.compiler.name(),
+                   .steps = run.steps,
+                   .parse_cache = count_compiles(plan.layout.parse_counts()),
+                   .warnings = plan.tools.warnings};
+  for (const StepResult& step : run.steps)
+    append_new(report.warnings, step.warnings);
+  for (const auto& reporter : plan.reporters)
+    reporter(report, run.results);
+  return report;
+}
+
+} // namespace pgo_build

@@ -1,0 +1,47 @@
+#include "pgo_build/ship/shipping.hpp"
+
+#include "pgo_build/ship/check.hpp"
+#include "pgo_build/ship/package.hpp"
+#include "pgo_build/ship/publish.hpp"
+#include "pgo_build/ship/verify.hpp"
+
+namespace pgo_build {
+
+void find_shipping_tools(const Request& request, Tools& tools) {
+  if (!request.ship.package.empty())
+    compression_args(request.ship.package);
+  if (!request.ship.strip)
+    return;
+  tools.llvm_strip = find_llvm_strip(tools.host.value_or(tools.compiler));
+  if (tools.llvm_strip.empty())
+    tools.llvm_strip = tools.build_too("llvm-strip");
+  if (!tools.llvm_strip.empty())
+    return;
+  tools.need(request, false, "--strip needs llvm-strip, since GNU strip breaks what BOLT wrote",
+             "install it (on Debian, llvm-19)");
+  tools.llvm_strip = "llvm-strip";
+}
+
+void plan_shipping(Plan& plan, const std::vector<Candidate>& candidates,
+                   const std::optional<Measurement>& measurement) {
+  const Shipment shipment = add_prepare(plan, candidates, measurement);
+  const StepId verify = add_verify(plan, shipment);
+  StepIds gates{verify};
+  for (const Workload& workload : plan.request.pipeline.check)
+    gates.push_back(add_check(plan, shipment, workload, verify));
+  const StepId publish = add_publish(plan, shipment, gates);
+  if (!plan.request.ship.package.empty())
+    add_package(plan, shipment, publish);
+
+  const fs::path folder = plan.layout.final_folder();
+  plan.closing_lines.emplace_back(publish, "Final install directory: " + folder.string());
+  plan.reporters.emplace_back([=](RunReport& report, const Results& results) {
+    if (!results.has(publish))
+      return;
+    report.shipped = shipment.chosen(results).name;
+    for (const auto& [name, path] : shipment.prefix(results).products)
+      report.artifacts[name] = folder / path;
+  });
+}
+
+} // namespace pgo_build

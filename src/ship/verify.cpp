@@ -1,0 +1,94 @@
+#include "pgo_build/ship/verify.hpp"
+
+#include "pgo_build/build/native_code.hpp"
+#include "pgo_build/support/elf.hpp"
+#include "pgo_build/toolchain/toolchain.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+void verify_not_instrumented(const fs::path& file, const std::string& name) {
+  const ElfInfo info = read_elf(file);
+  bool instrumented =
+      info.sections.contains("__llvm_prf_cnts") || info.sections.contains(".bolt.instr.counters");
+  // A large program's symbols are costly to read, and GCC's instrumentation has no section.
+  constexpr std::uintmax_t large = 50 << 20;
+  if (fs::file_size(file) < large)
+    for_each_function_symbol(file, [&](std::string_view symbol) {
+      instrumented = instrumented || symbol == "__gcov_init";
+    });
+  if (instrumented)
+    throw failure(name + " is instrumented, and would ship slow",
+                  "take the profiling or coverage flags out of the project and of CFLAGS");
+}
+
+bool is_in_a_tree(const fs::path& file, const Plan& plan) {
+  return std::ranges::any_of(plan.trees(), [&](const std::string& name) {
+    return is_within(file, real_path(plan.layout.tree(name))) &&
+           !(plan.compiler_tree && plan.compiler_tree->name == name);
+  });
+}
+
+void verify_libraries(const fs::path& file, const std::string& name, const Plan& plan,
+                      StepContext& context) {
+  for (const auto& [library, place] : loaded_libraries(file)) {
+    if (place.empty())
+      context.warn(fmt::format("{} needs {}, which the loader does not find; set an INSTALL_RPATH "
+                               "that starts with $ORIGIN, or LD_LIBRARY_PATH",
+                               name, library));
+    else if (is_in_a_tree(real_path(place), plan))
+      throw failure(fmt::format("{} would load {} from the build tree", name, place.string()),
+                    "install that library, and set an INSTALL_RPATH that starts with $ORIGIN");
+  }
+}
+
+struct Verify {
+  const Plan& plan;
+  Prefix prefix;
+  fs::path work;
+
+  [[nodiscard]] Commands preview() const {
+    return plan.project->preview_trials(work / "moved", work);
+  }
+
+  Outcome<> run(StepContext& context) const {
+    context.out().make_empty(work);
+    verify_prefix(plan, prefix.linked_at(work / "moved", context.out()), work, context);
+    context.out().discard(work);
+    return {};
+  }
+};
+
+} // namespace
+
+void verify_prefix(const Plan& plan, const Prefix& prefix, const fs::path& work,
+                   StepContext& context) {
+  for (const auto& [product, name] : prefix.products) {
+    const fs::path file = prefix.file_of(product);
+    context.log("checking " + name.string());
+    if (!fs::exists(file) || !is_within(file, real_path(prefix.root)))
+      throw failure(name.string() + " does not survive a move of the install prefix",
+                    "let the install rules make relative symbolic links");
+    if (holds_bitcode(file))
+      throw failure(name.string() + " holds bitcode, which other linkers cannot use",
+                    "build with --lto=off");
+    if (is_elf(file)) {
+      verify_not_instrumented(file, name);
+      verify_libraries(file, name, plan, context);
+    }
+  }
+  plan.project->try_out(prefix.root, work, context);
+}
+
+StepId add_verify(Plan& plan, const Shipment& shipment) {
+  const Step step{"final.verify", {shipment.prepared}};
+  return plan.graph.add(
+      step, [&plan, shipment, work = plan.layout.work(step.id)](const Results& results) {
+        return Verify{plan, shipment.prefix(results), work};
+      });
+}
+
+} // namespace pgo_build

@@ -1,0 +1,58 @@
+#include "pgo_build/workload/replay.hpp"
+
+#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/quote.hpp"
+#include "pgo_build/toolchain/flags.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+namespace {
+
+bool was_compiled(const CompileEntry& entry) {
+  const auto output = std::ranges::find(entry.args, "-o");
+  return entry.args.end() - output > 1 && fs::exists(entry.directory / output[1]) &&
+         fs::exists(entry.source) && !contains(entry.source.string(), "cmake_pch");
+}
+
+/// The entry's flags without its output, its stage's flags, or a header precompiled with those.
+Strings portable_flags(const Strings& args) {
+  Strings flags;
+  for (std::size_t i = 1; i < args.size(); ++i) {
+    if (args[i] == "-o")
+      i += 1;
+    else if (args[i] == "-Xclang" && i + 3 < args.size() && args[i + 1] == "-include-pch")
+      i += 3;
+    else if (!is_stage_flag(args[i]))
+      flags.push_back(args[i]);
+  }
+  return flags;
+}
+
+} // namespace
+
+std::vector<Command> replayed_compiles(const Replay& replay, const Variant& variant,
+                                       const fs::path& scratch) {
+  std::multimap<std::uintmax_t, CompileEntry, std::greater<>> by_size;
+  for (CompileEntry& entry : read_compile_commands(variant.replay_tree, replay.under))
+    if (was_compiled(entry) && to_lower(entry.source.extension().string()) != ".s")
+      by_size.emplace(fs::file_size(entry.source), std::move(entry));
+  std::vector<Command> commands;
+  for (const auto& [size, entry] : by_size) {
+    if (commands.size() == replay.largest)
+      break;
+    const char* compiler =
+        entry.source.extension() == ".c" ? "CMAKE_C_COMPILER" : "CMAKE_CXX_COMPILER";
+    Command command{.args = {variant.compiles_with.value(compiler).value_or("")},
+                    .cwd = entry.directory};
+    append(command.args, portable_flags(entry.args));
+    append(command.args, replay.flags);
+    const std::string name = hash_text(entry.source.string() + shell_join(replay.flags));
+    append(command.args, {"-o", scratch / (name + ".o")});
+    commands.push_back(std::move(command));
+  }
+  return commands;
+}
+
+} // namespace pgo_build

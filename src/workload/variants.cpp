@@ -1,0 +1,65 @@
+#include "pgo_build/workload/variants.hpp"
+
+#include "pgo_build/pipeline/placeholders.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+
+bool reaches_into_the_tree(const Plan& plan, const Workload& workload) {
+  const auto leads_there = [&](const std::string& placeholder) {
+    return placeholder == "build" || (placeholder.starts_with("target:") &&
+                                      !contains(plan.project->products(), placeholder.substr(7)));
+  };
+  return std::holds_alternative<CtestWork>(workload.work) ||
+         std::ranges::any_of(placeholders_in(workload), leads_there);
+}
+
+Variant tree_variant(const Plan& plan, const Tree& tree, const Results& results) {
+  Variant variant{.tree = tree.path, .built = results[tree.build], .replay_tree = tree.path};
+  for (const auto& [name, target] : variant.built.targets)
+    variant.files[name] = target.file;
+  if (!results.is_dry_run())
+    return variant;
+  const Pipeline& pipeline = plan.request.pipeline;
+  Strings names = plan.project->products();
+  append(names, pipeline.helpers);
+  for (const auto& [stage, settings] : pipeline.stages)
+    append(names, settings.targets);
+  for (const std::string& name : names)
+    variant.files[name] = "<the file of " + name + " in " + tree.name + ">";
+  for (const auto& [name, file] : plan.project->traits().known_files)
+    variant.files[name] = tree.path / file;
+  return variant;
+}
+
+Variant prefix_variant(const Plan& plan, const Tree& tree, const StepRef<Prefix>& step,
+                       const Workload& workload, const Results& results) {
+  Variant variant = tree_variant(plan, tree, results);
+  const Prefix prefix = results[step];
+  const bool swap = reaches_into_the_tree(plan, workload);
+  for (const auto& [name, path] : prefix.products) {
+    if (swap && variant.built.targets.at(name).is_loadable())
+      variant.swaps[variant.files[name]] = prefix.root / path;
+    variant.files[name] = prefix.root / path;
+  }
+  if (results.is_dry_run() && !plan.project->traits().runs_from_prefix)
+    for (const std::string& name : plan.project->products())
+      variant.files[name] = "<the file of " + name + " from " + step.name + ">";
+  // A file that stands in for one of the tree has the RPATH of the prefix.
+  if (swap)
+    for (const fs::path& folder : prefix.library_folders)
+      variant.library_path.push_back(prefix.root / folder);
+  return variant;
+}
+
+Strings loadable_targets(const Strings& names, const BuiltTree& built) {
+  Strings loadable = names;
+  if (!built.revision.empty())
+    std::erase_if(loadable, [&](const std::string& name) {
+      return !built.targets.contains(name) || !built.targets.at(name).is_loadable();
+    });
+  return loadable;
+}
+
+} // namespace pgo_build

@@ -1,0 +1,35 @@
+// Which compiles a replay chooses.
+#include "harness/scratch.hpp"
+#include "pgo_build/support/json.hpp"
+#include "pgo_build/workload/replay.hpp"
+
+#include <gmock/gmock.h>
+
+namespace pgo_build::test {
+namespace {
+
+TEST(Replay, TakesTheLargestCompiledSourcesThatAreNotAssembly) {
+  const Scratch tree;
+  Json entries = Json::array();
+  std::size_t size = 10;
+  for (const std::string name : {"unbuilt.c", "table.S", "large.c", "middle.cpp", "small.c"}) {
+    entries.push_back({{"directory", tree.path().string()},
+                       {"file", tree.write("lib/" + name, std::string(size--, ' ')).string()},
+                       {"command", "cc -fprofile-generate -o " + name + ".o -c " + name}});
+    if (name != "unbuilt.c")
+      tree.write(name + ".o", "");
+  }
+  tree.write("compile_commands.json", entries.dump());
+  Variant variant{.replay_tree = tree.path()};
+  variant.compiles_with.add_flag("CMAKE_C_COMPILER", "clang");
+  variant.compiles_with.add_flag("CMAKE_CXX_COMPILER", "clang++");
+
+  const std::vector<Command> commands = replayed_compiles({"lib/", 2, {"-g"}}, variant, "work");
+  ASSERT_EQ(commands.size(), 2U);
+  using testing::_;
+  EXPECT_THAT(commands[0].args, testing::ElementsAre("clang", "-c", "large.c", "-g", "-o", _));
+  EXPECT_THAT(commands[1].args, testing::ElementsAre("clang++", "-c", "middle.cpp", "-g", "-o", _));
+}
+
+} // namespace
+} // namespace pgo_build::test
