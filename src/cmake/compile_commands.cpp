@@ -16,6 +16,13 @@ Strings words_of(const std::string& command) {
 
 } // namespace
 
+void for_each_external_compile(const fs::path& build,
+                               const std::function<void(CompileEntry)>& visit) {
+  for (const fs::path& file : files_under(external_compilers(build) / "compiles"))
+    if (const Strings words = split(read_file(file), '\0'); words.size() > 2)
+      visit({words[0], words[1], Strings(words.begin() + 2, words.end())});
+}
+
 std::vector<CompileEntry> read_compile_commands(const fs::path& build, const std::string& part) {
   std::ifstream input(build / "compile_commands.json");
   if (!input)
@@ -31,6 +38,10 @@ std::vector<CompileEntry> read_compile_commands(const fs::path& build, const std
     return false;
   };
   [[maybe_unused]] const Json emptied = Json::parse(input, take);
+  for_each_external_compile(build, [&](CompileEntry entry) {
+    if (contains((entry.directory / entry.source).string(), part))
+      entries.push_back(std::move(entry));
+  });
   return entries;
 }
 

@@ -12,6 +12,13 @@ Flags& Flags::add(const Flags& more) {
   return *this;
 }
 
+Flags prefix_map_flags(const Toolchain& toolchain, const fs::path& tree) {
+  // clang cuts the option at its first "=", and would garble every path.
+  if (toolchain.is_clang() && contains(tree.string(), "="))
+    return {};
+  return {.compile = {"-ffile-prefix-map=" + tree.string() + "=."}};
+}
+
 Flags instrument_flags(const Toolchain& toolchain, Counters counters, const fs::path& tree) {
   if (counters == Counters::None)
     return {};

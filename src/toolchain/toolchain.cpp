@@ -4,6 +4,7 @@
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/support/runner.hpp"
+#include "pgo_build/toolchain/versions.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -66,6 +67,28 @@ fs::path renamed(const fs::path& driver, std::string_view from, std::string_view
                                  : driver.parent_path() / name.replace(at, from.size(), to);
 }
 
+/// The driver that `name` means. That may be a link to ccache or the like, which then runs the next
+/// program of that name on PATH, or be spelt "ccache gcc".
+fs::path find_driver(const std::string& name, fs::path& launcher) {
+  const auto is_launcher = [](const fs::path& program) {
+    return !program.empty() && contains({"ccache", "sccache", "distcc", "icecc"},
+                                        real_path(program).filename().string());
+  };
+  fs::path found = find_program(name);
+  if (const Strings words = split(name, ' ');
+      found.empty() && words.size() == 2 && is_launcher(find_program(words[0]))) {
+    launcher = find_program(words[0]);
+    return find_program(words[1]);
+  }
+  if (!is_launcher(found))
+    return found;
+  launcher = real_path(found);
+  for (const std::string& folder : split(environment("PATH"), ':'))
+    if (fs::path next = find_program(found.filename(), folder); !next.empty() && !is_launcher(next))
+      return next;
+  return {};
+}
+
 void find_clang_tools(Toolchain& toolchain, std::string_view banner) {
   const fs::path installed = fs::path(rest_of_line(banner, "InstalledDir: ")) / "clang";
   toolchain.bin =
@@ -93,8 +116,10 @@ void find_gcc_tools(Toolchain& toolchain) {
   const fs::path real = real_path(toolchain.cc);
   toolchain.bin = real.parent_path();
   const auto tool = [&](const std::string& name) {
-    return first_program({renamed(toolchain.cc, "gcc", name), renamed(real, "gcc", name),
-                          fmt::format("{}-{}", name, toolchain.major()), name});
+    const fs::path own =
+        first_program({renamed(toolchain.cc, "gcc", name), renamed(real, "gcc", name)});
+    const std::string plain = toolchain.cross ? toolchain.target + "-" + name : name;
+    return first_program({own, fmt::format("{}-{}", plain, toolchain.major()), plain});
   };
   toolchain.cxx = tool("g++");
   toolchain.ar = tool("gcc-ar");
@@ -123,10 +148,16 @@ std::string tool_version(const fs::path& tool) {
 Toolchain probe_toolchain(const std::string& cc, const std::string& cxx,
                           const Strings& target_flags) {
   const std::string fix = "give --compiler an installed clang or gcc; pgo-build doctor lists them";
-  Toolchain toolchain{.cc = find_program(cc), .target_flags = target_flags};
+  Toolchain toolchain{.target_flags = target_flags};
+  toolchain.cc = find_driver(cc, toolchain.launcher);
   if (toolchain.cc.empty())
     throw bad_input(fmt::format("the compiler {} was not found", cc), fix);
   const std::string banner = ask_driver(toolchain, {"-v"});
+  if (!contains(banner, "clang version ")) { // CMake gives these to clang alone.
+    std::erase_if(toolchain.target_flags, [](const std::string& flag) {
+      return flag.starts_with("--target=") || flag.starts_with("--gcc-toolchain=");
+    });
+  }
   toolchain.target = rest_of_line(banner, "Target: ");
   toolchain.cross = !runs_here(toolchain.target);
   if (contains(banner, "clang version ")) {
@@ -140,11 +171,26 @@ Toolchain probe_toolchain(const std::string& cc, const std::string& cxx,
     throw bad_input(fmt::format("{} is neither clang nor gcc", toolchain.cc.string()), fix);
   }
   if (!cxx.empty()) {
-    toolchain.cxx = find_program(cxx);
+    toolchain.cxx = find_driver(cxx, toolchain.launcher);
     if (toolchain.cxx.empty())
       throw bad_input(fmt::format("the C++ compiler {} was not found", cxx), fix);
   }
   return toolchain;
+}
+
+Strings target_flags_in(const Strings& flags) {
+  const Strings with_value{"--target",      "-target", "--sysroot", "--gcc-toolchain",
+                           "-resource-dir", "-mabi",   "-mfpu",     "-mfloat-abi"};
+  Strings chosen;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const std::string& flag = flags[i];
+    if (contains(with_value, flag) && i + 1 < flags.size())
+      chosen.push_back((flag == "-target" ? "--target" : flag) + "=" + flags[++i]);
+    else if (contains(with_value, flag.substr(0, flag.find('='))) ||
+             contains({"-m32", "-mx32", "-mbig-endian"}, flag))
+      chosen.push_back(flag);
+  }
+  return chosen;
 }
 
 Toolchain llvm_toolchain_at(const fs::path& prefix, std::string version) {
@@ -181,13 +227,15 @@ Paths installed_llvm_tools(const std::string& name) {
   return tools;
 }
 
-Toolchain default_toolchain() {
+Toolchain default_toolchain(const Strings& target_flags) {
   if (const std::string cc = environment("CC"); !cc.empty())
-    return probe_toolchain(cc, environment("CXX"));
+    return probe_toolchain(cc, environment("CXX"), target_flags);
   for (const fs::path& clang : installed_llvm_tools("clang"))
     if (!runtime_library({.cc = clang}, "profile").empty())
-      return probe_toolchain(clang);
-  return probe_toolchain("gcc");
+      if (Toolchain found = probe_toolchain(clang, "", target_flags);
+          !is_too_old("clang", found.version))
+        return found;
+  return probe_toolchain("gcc", "", target_flags);
 }
 
 fs::path runtime_library(const Toolchain& toolchain, const std::string& name) {

@@ -2,6 +2,7 @@
 #include "harness/scratch.hpp"
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/toolchain/bolt.hpp"
+#include "pgo_build/toolchain/versions.hpp"
 
 #include <gmock/gmock.h>
 
@@ -40,6 +41,29 @@ TEST(Toolchain, KnowsTheMachineThatItBuildsFor) {
   const Toolchain arm = probe_toolchain(clang, "", {"--target=aarch64-linux-gnu"});
   EXPECT_TRUE(arm.cross);
   EXPECT_EQ(arm.target, "aarch64-unknown-linux-gnu");
+}
+
+TEST(Toolchain, IsFoundBehindALinkToCcache) {
+  const Scratch scratch;
+  fs::create_symlink(find_program("ccache"), scratch / "clang-19");
+  for (const std::string& name : Strings{scratch / "clang-19", "ccache clang-19"}) {
+    const Toolchain toolchain = probe_toolchain(name);
+    EXPECT_EQ(toolchain.profdata, llvm_tool(19, "llvm-profdata"));
+    EXPECT_EQ(toolchain.launcher.filename(), "ccache");
+  }
+}
+
+TEST(TargetFlags, AreThoseThatChooseTheMachine) {
+  EXPECT_THAT(
+      target_flags_in({"-O2", "-target", "arm", "-m32", "--sysroot", "/a b", "-mfpu=neon", "-g"}),
+      testing::ElementsAre("--target=arm", "-m32", "--sysroot=/a b", "-mfpu=neon"));
+}
+
+TEST(Versions, AreComparedAsNumbers) {
+  EXPECT_TRUE(is_too_old("cmake", "3.9.6"));
+  EXPECT_TRUE(is_too_old("clang", "17.0.6"));
+  for (const char* version : {"3.20", "3.20.0", "4.0", ""})
+    EXPECT_FALSE(is_too_old("cmake", version)) << version;
 }
 
 TEST(BoltOptions, AChosenOneReplacesTheDefaultOfTheSameName) {

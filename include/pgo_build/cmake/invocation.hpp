@@ -48,11 +48,13 @@ public:
 
   /// The same for equal values, in whatever order the definitions were made.
   [[nodiscard]] Strings to_args() const;
-  [[nodiscard]] Command to_command() const { return {.args = to_args(), .cwd = build}; }
+  [[nodiscard]] Command to_command() const { return {.args = to_args(), .cwd = build, .env = env}; }
 
   Generator generator = Generator::Ninja;
   fs::path source;
   fs::path build;
+  Environment env;       ///< For the configure, and for the build.
+  Environment build_env; ///< For the build alone.
 
 private:
   struct Definition {

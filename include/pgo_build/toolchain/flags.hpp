@@ -22,6 +22,10 @@ struct CounterOptions {
 
 enum class Counters : std::uint8_t { None, Plain, ContextSensitive };
 
+/// Keeps the build folder's path out of objects, so that stages share their parses, and out folders
+/// their results.
+Flags prefix_map_flags(const Toolchain& toolchain, const fs::path& tree);
+
 /// Turns counters on. `tree` is the stage's build folder.
 Flags instrument_flags(const Toolchain& toolchain, Counters counters, const fs::path& tree);
 /// Goes with `instrument_flags`, or with a project's own spelling of them.

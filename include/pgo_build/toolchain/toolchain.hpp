@@ -19,6 +19,7 @@ struct Toolchain {
   fs::path lld;
   fs::path profdata;
   fs::path profgen;
+  fs::path launcher; ///< The ccache or the like whose link stood for the compiler.
 
   std::string target;   ///< The machine that it builds for, such as "aarch64-linux-gnu".
   Strings target_flags; ///< What tells the driver of that machine: --target, --sysroot, -m32.
@@ -35,11 +36,14 @@ struct Toolchain {
 Toolchain probe_toolchain(const std::string& cc, const std::string& cxx = "",
                           const Strings& target_flags = {});
 
+/// Those of a compile's flags that choose the machine, for `Toolchain::target_flags`.
+Strings target_flags_in(const Strings& flags);
+
 /// Where the tools of an LLVM build tree or install prefix are, or will be. Looks at no file.
 Toolchain llvm_toolchain_at(const fs::path& prefix, std::string version);
 
-/// $CC, else the newest installed clang that has its profile runtime, else gcc.
-Toolchain default_toolchain();
+/// $CC, else the newest installed clang that is new enough and has its profile runtime, else gcc.
+Toolchain default_toolchain(const Strings& target_flags = {});
 
 /// Every installed copy of an LLVM tool such as "clang", newest first. An unversioned one on PATH
 /// stands where its version puts it.
