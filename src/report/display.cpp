@@ -1,43 +1,18 @@
 // Names and figures as people read them, the same in every rendering.
 #include "pgo_build/report/display.hpp"
 
+#include "pgo_build/support/utf8.hpp"
+
 #include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <memory>
 
 namespace pgo_build {
 namespace {
-
-struct Character {
-  char32_t code = 0;
-  std::size_t bytes = 0; ///< 0 if the text does not start with valid UTF-8.
-};
-
-Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-  if (bytes == 0)
-    return {lead, 1};
-  if (bytes == 1 || bytes > 4 || bytes > text.size())
-    return {};
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const unsigned char next : text.substr(1, bytes - 1)) {
-    if (std::countl_one(next) != 1)
-      return {};
-    code = (code << 6U) | (next & 0x3FU);
-  }
-  constexpr std::array<char32_t, 5> smallest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < smallest.at(bytes) || code > 0x10FFFF || surrogate)
-    return {};
-  return {code, bytes};
-}
 
 bool steers_display(char32_t code) {
   const bool control = code < 0x20 || (code >= 0x7F && code <= 0x9F);
@@ -53,7 +28,7 @@ std::size_t most_columns(char32_t code) { return code < 0x1100 ? 1 : 2; }
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const Character character = first_character(text);
+    const Utf8Character character = first_utf8_character(text);
     const std::string_view bytes = text.substr(0, std::max<std::size_t>(character.bytes, 1));
     if (bytes == "\t") {
       shown += ' ';
@@ -81,7 +56,7 @@ std::string fit_columns(std::string_view text, std::size_t columns) {
   std::size_t used = 0;
   std::size_t cut = 0;
   for (std::size_t at = 0; at < shown.size();) {
-    const Character character = first_character(std::string_view(shown).substr(at));
+    const Utf8Character character = first_utf8_character(std::string_view(shown).substr(at));
     used += most_columns(character.code);
     if (used > columns)
       return shown.substr(0, cut) + dots;
@@ -103,6 +78,18 @@ std::string show_duration(double seconds) {
   return fmt::format("{}h {:02}m", whole / 3600, whole / 60 % 60);
 }
 
+Strings show_timing(const std::optional<RunReport::Timing>& timing) {
+  if (!timing)
+    return Strings(3);
+  const auto show = [](double seconds) {
+    return seconds < 0.99995 ? fmt::format("{:.1f} ms", seconds * 1000)
+                             : fmt::format("{:.2f} s", seconds);
+  };
+  const std::uint64_t memory = timing->max_rss_bytes;
+  return {show(timing->wall_seconds), memory > 0 ? show(timing->cpu_seconds) : "",
+          memory > 0 ? show_size(memory) : ""};
+}
+
 std::string show_size(std::uint64_t bytes) {
   if (bytes < 1024)
     return fmt::format("{} B", bytes);
@@ -122,6 +109,10 @@ std::string show_count(std::uint64_t count) {
   return digits;
 }
 
+double fraction_of(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 std::string show_share(double share) {
   if (share <= 0)
     return "0%";
@@ -132,7 +123,10 @@ std::string show_share(double share) {
   return fmt::format("{:.1f}%", std::min(share * 100, 99.9));
 }
 
-std::string show_ratio(double ratio) { return fmt::format("{:.2f}x", ratio); }
+std::string show_ratio(double ratio) {
+  const bool near_one = ratio != 1 && std::abs(ratio - 1) < 0.005;
+  return fmt::format("{:.{}f}x", ratio, near_one ? 3 : 2);
+}
 
 std::string show_interval(const RunReport::Speedup& speedup) {
   return show_ratio(speedup.low) + " to " + show_ratio(speedup.high);

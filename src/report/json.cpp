@@ -3,6 +3,7 @@
 
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/report/timeline.hpp"
+#include "pgo_build/report/verdict.hpp"
 
 namespace pgo_build {
 namespace {
@@ -27,6 +28,12 @@ ReportJson json_of(const RunReport::Speedup& speedup) {
   return {{"ratio", speedup.ratio}, {"low", speedup.low}, {"high", speedup.high}};
 }
 
+ReportJson json_of(const RunReport::Timing& timing) {
+  return {{"wall_seconds", timing.wall_seconds},
+          {"cpu_seconds", timing.cpu_seconds},
+          {"max_rss_bytes", timing.max_rss_bytes}};
+}
+
 template <typename Value> ReportJson json_object(const std::map<std::string, Value>& values) {
   ReportJson object = ReportJson::object();
   for (const auto& [name, value] : values)
@@ -47,6 +54,11 @@ ReportJson json_of(const RunReport::Variant& variant) {
     json["speedup"] = json_of(*variant.speedup);
   json["benchmarks"] = json_object(variant.benchmarks);
   json["settings"] = variant.settings;
+  json["against"] = or_null(variant.against);
+  json["gain"] = variant.gain ? json_of(*variant.gain) : ReportJson();
+  json["timing"] = variant.timing ? json_of(*variant.timing) : ReportJson();
+  json["timings"] = json_object(variant.timings);
+  json["dropped"] = or_null(variant.dropped);
   return json;
 }
 
@@ -91,6 +103,7 @@ ReportJson json_steps(const std::vector<StepResult>& steps) {
 } // namespace
 
 std::string render_json(const RunReport& report) {
+  const Verdict verdict = verdict_of(report);
   return to_text(ReportJson{{"version", 1},
                             {"status", report.status},
                             {"exit_code", report.exit_code},
@@ -115,6 +128,12 @@ std::string render_json(const RunReport& report) {
                               {"perf_event", or_null(report.perf_event)},
                               {"files", json_array(report.bolt)}}},
                             {"warnings", report.warnings},
+                            {"verdict", or_null(verdict.name)},
+                            {"headline", verdict.headline},
+                            {"next", verdict.next},
+                            {"running", report.running},
+                            {"timed_training", report.timed_training},
+                            {"noisy", report.noisy},
                             {"date", or_null(report.date)},
                             {"revision", or_null(report.revision)},
                             {"command", or_null(report.command)},
@@ -125,6 +144,8 @@ std::string render_json(const RunReport& report) {
                             {"unreachable_share", or_null(report.unreachable_share)},
                             {"unreachable", json_array(report.unreachable)},
                             {"profile_age_commits", or_null(report.profile_age_commits)},
+                            {"retrained", report.retrained},
+                            {"exported", or_null(report.exported.string())},
                             {"needed_libraries", report.needed_libraries},
                             {"least_glibc", or_null(report.least_glibc)},
                             {"shipped_sizes", report.shipped_sizes}});

@@ -2,6 +2,7 @@
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/report/summary.hpp"
 #include "pgo_build/report/timeline.hpp"
+#include "pgo_build/report/verdict.hpp"
 
 #include <fmt/format.h>
 
@@ -46,6 +47,29 @@ std::string code_block(std::string_view text) {
   return fmt::format("{0}text\n{1}\n{0}\n\n", backtick_fence(shown, 3), shown);
 }
 
+/// For our own sentences, which hold at most the name of a step or a variant.
+std::string escape_markdown(std::string_view sentence) {
+  std::string text;
+  for (const char letter : fit_columns(sentence, summary_columns)) {
+    if (contains("\\`*_[]<>&~", std::string_view(&letter, 1)))
+      text += '\\';
+    text += letter;
+  }
+  return text;
+}
+
+std::string markdown_verdict(const Verdict& verdict) {
+  std::string text = "**" + escape_markdown(verdict.headline) + ".**";
+  if (!verdict.detail.empty())
+    text += " " + escape_markdown(verdict.detail);
+  text += "\n\n";
+  for (const std::string& concern : verdict.concerns)
+    text += "- " + code_span(concern) + "\n";
+  for (const std::string& advice : verdict.next)
+    text += "- Next: " + advice + "\n";
+  return verdict.concerns.empty() && verdict.next.empty() ? text : text + "\n";
+}
+
 std::string markdown_variants(const RunReport& report) {
   std::vector<Strings> rows = variant_rows(report);
   if (rows.empty())
@@ -81,22 +105,34 @@ std::string markdown_lost(const RunReport::Function& function) {
   return code_span(read_function_name(function.name).name) + ": " + code_span(function.problem);
 }
 
+std::string markdown_untrained(const RunReport::Function& function) {
+  return code_span(read_function_name(function.name).name) + ": " + show_count(function.count);
+}
+
 } // namespace
 
 std::string render_markdown(const RunReport& report) {
   std::string text = "## pgo-build";
   if (!report.project.empty())
     text += ": " + code_span(report.project);
-  text += "\n\n**" + headline(report) + ".**";
-  if (!report.steps.empty())
-    text += fmt::format(" Steps: {}, in {}.", count_outcomes(report.steps),
-                        show_duration(run_seconds(report.steps)));
-  text += "\n\n";
+  const Verdict verdict = verdict_of(report);
+  text += "\n\n" + markdown_verdict(verdict);
   if (!report.error.empty())
     text += code_block(report.error);
+  text += markdown_variants(report);
+  if (report.training_coverage)
+    text += "Training coverage: " + show_share(*report.training_coverage) + ". ";
+  if (!report.steps.empty())
+    text += fmt::format("Steps: {}, in {}.\n\n", count_outcomes(report.steps),
+                        show_duration(run_seconds(report.steps)));
+  Strings warnings = report.warnings;
+  std::erase_if(warnings,
+                [&](const std::string& warning) { return contains(verdict.concerns, warning); });
   std::vector<RunReport::Share> training = report.training;
   std::ranges::sort(training, std::greater(), &RunReport::Share::share);
-  return text + markdown_variants(report) + markdown_list("Warnings", report.warnings, code_span) +
+  return text + markdown_list("What each variant gained", variant_changes(report), code_span) +
+         markdown_list("Warnings", warnings, code_span) +
+         markdown_list("What training missed", report.untrained, markdown_untrained) +
          markdown_list("Share of the training", training, markdown_workload) +
          markdown_list("Functions that lost their profile", report.lost, markdown_lost);
 }

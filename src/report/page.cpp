@@ -1,110 +1,102 @@
-// report.html: its frame, its heading and its tables.
+// report.html: its frame, its heading with the verdict, and its smaller tables.
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/report/html.hpp"
-#include "pgo_build/report/summary.hpp"
 #include "pgo_build/report/timeline.hpp"
-
-#include <algorithm>
+#include "pgo_build/report/verdict.hpp"
 
 namespace pgo_build {
 namespace {
-
-double fraction_of(std::uint64_t part, std::uint64_t whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-}
-
-Html bar_row(const Html& name, double fraction, const std::string& figure) {
-  return Html::format(
-      "<tr><td class='name'>{}<td class='chart'><div class='track'>{}</div><td class='number'>{}\n",
-      name, html_mark("bar", 0, fraction), figure);
-}
 
 Html page_fact(std::string_view label, const std::string& value) {
   return value.empty() ? Html() : Html::format("<div><dt>{}</dt><dd>{}</dd></div>", label, value);
 }
 
-Html page_header(const RunReport& report) {
+Html page_figures(const RunReport& report) {
   Html facts;
-  if (!report.steps.empty())
-    facts += page_fact("Time", show_duration(run_seconds(report.steps)));
-  facts += page_fact("Steps", count_outcomes(report.steps));
+  if (report.training_coverage)
+    facts += page_fact("Training coverage", show_share(*report.training_coverage));
   if (report.profile_applied)
     facts += page_fact("Profile applied", show_share(*report.profile_applied));
-  facts += page_fact("Compiler", report.compiler);
-  const Html error =
-      report.error.empty() ? Html() : Html::format("<pre id='error'>{}</pre>", report.error);
-  return Html::format("<header><p class='project'><span class='badge {0}'>{0}</span> "
-                      "<b>pgo-build</b> {1}</p><h1>{2}</h1>{3}<dl>{4}</dl></header>\n",
-                      report.status, report.project, headline(report), error, facts);
+  if (report.profile_age_commits)
+    facts += page_fact("Commits since training", show_count(*report.profile_age_commits));
+  if (report.retrained)
+    facts += page_fact("Stored profile", "replaced by training");
+  if (!report.steps.empty())
+    facts += page_fact("This run", show_duration(run_seconds(report.steps)));
+  facts += page_fact("Steps", count_outcomes(report.steps));
+  return Html::format("<dl class='figures'>{}</dl>", facts);
 }
 
-Html warnings_section(const RunReport& report) {
+Html page_origin(const RunReport& report) {
+  Html facts = page_fact("Date", replace_all(replace_all(report.date, "T", " "), "Z", " UTC"));
+  facts += page_fact("Revision", report.revision);
+  facts += page_fact("Compiler", report.compiler);
+  facts += page_fact("Emulator", report.emulator);
+  facts += page_fact("Command", report.command);
+  return Html::format("<dl class='origin'>{}</dl>", facts);
+}
+
+Html page_verdict(const RunReport& report, const Verdict& verdict) {
+  Html lines;
+  if (!verdict.detail.empty())
+    lines += Html::format("<p>{}</p>\n", verdict.detail);
+  for (const std::string& concern : verdict.concerns)
+    lines += Html::format("<p class='warning'>{}</p>\n", concern);
+  for (const std::string& advice : verdict.next)
+    lines += Html::format("<p><b>Next:</b> {}</p>\n", advice);
+  if (const StepResult* step = failed_step(report))
+    lines += Html::format("<p>{}</p>\n", html_log_link(*step, "The log of " + step->id));
+  const std::string_view otherwise = verdict.tone == Tone::Bad ? "bad" : "doubtful";
+  return Html::format("<div id='verdict' class='{}'><h1>{}</h1>\n{}</div>\n",
+                      verdict.tone == Tone::Good ? "good" : otherwise, verdict.headline, lines);
+}
+
+Html page_header(const RunReport& report, const Verdict& verdict) {
+  const Html error =
+      report.error.empty() ? Html() : Html::format("<pre id='error'>{}</pre>", report.error);
+  return Html::format("<header><p class='project'><b>pgo-build</b> {}</p>{}{}{}{}</header>\n",
+                      report.project, page_verdict(report, verdict), error, page_figures(report),
+                      page_origin(report));
+}
+
+Html warnings_section(const RunReport& report, const Verdict& verdict) {
   Html items;
   for (const std::string& warning : report.warnings)
-    items += Html::format("<p class='warning'>{}</p>\n", warning);
+    if (!contains(verdict.concerns, warning))
+      items += Html::format("<p class='warning'>{}</p>\n", warning);
   return html_section("warnings", "Warnings", "", items);
 }
 
-Html training_section(const RunReport& report) {
-  Html rows;
-  for (const RunReport::Share& workload : report.training)
-    rows += bar_row(Html(workload.name), workload.share, show_share(workload.share));
-  return html_section("training", "Training",
-                      "Each workload's share of the profile's counts, after weights.",
-                      html_table(Html::format("<th>Workload<th><th class='number'>Share"), rows));
+Html count_if_known(const std::optional<std::uint64_t>& count) {
+  return Html(count ? show_count(*count) : "");
 }
 
-/// One scale for both tables, so that a cold function that lost its profile looks cold.
-std::uint64_t highest_count(const RunReport& report) {
-  std::uint64_t most = 0;
-  for (const auto* functions : {&report.hottest, &report.lost})
-    for (const RunReport::Function& function : *functions)
-      most = std::max(most, function.count);
-  return most;
-}
-
-Html function_table(const std::vector<RunReport::Function>& functions, std::uint64_t most) {
-  Html rows;
-  for (const RunReport::Function& function : functions) {
-    const FunctionName name = read_function_name(function.name);
-    const Html label =
-        Html::format("<code title='{}'>{}</code><small>{}</small><small class='problem'>{}</small>",
-                     name.name, fit_columns(name.name, 200), name.file, function.problem);
-    rows += bar_row(label, fraction_of(function.count, most), show_count(function.count));
-  }
-  return html_table(Html::format("<th>Function<th><th class='number'>Count"), rows);
-}
-
-std::string count_if_known(const std::optional<std::uint64_t>& count) {
-  return count ? show_count(*count) : "";
-}
-
-Html bolt_row(const RunReport::BoltedFile& file) {
+std::vector<Html> bolt_cells(const RunReport::BoltedFile& file) {
   std::string change;
   if (file.taken_branches_before && file.taken_branches_after && *file.taken_branches_before > 0) {
     const double kept = fraction_of(*file.taken_branches_after, *file.taken_branches_before);
     change = fmt::format("{:+.1f}%", (kept - 1) * 100);
   }
-  return Html::format("<tr><td class='name'>{}<td class='number'>{} of {}<td class='number'>{}"
-                      "<td class='number'>{}<td class='number ratio'>{}\n",
-                      file.file, show_count(file.functions_with_profile),
-                      show_count(file.functions), count_if_known(file.taken_branches_before),
-                      count_if_known(file.taken_branches_after), change);
+  return {Html(file.file),
+          Html(show_count(file.functions_with_profile) + " of " + show_count(file.functions)),
+          count_if_known(file.taken_branches_before), count_if_known(file.taken_branches_after),
+          Html(change)};
 }
 
 Html bolt_section(const RunReport& report) {
-  Html rows;
+  HtmlTable table({{"File", "name"},
+                   {"Functions with a profile", "more"},
+                   {"Taken branches before", "more"},
+                   {"After", "more"},
+                   {"Change", "figure"}});
   for (const RunReport::BoltedFile& file : report.bolt)
-    rows += bolt_row(file);
+    table.add(bolt_cells(file));
   std::string caption = "Taken branches are BOLT's estimate from its profile.";
   if (!report.bolt_mode.empty())
     caption += " Mode: " + report.bolt_mode + ".";
   if (!report.perf_event.empty())
     caption += " Sampled event: " + report.perf_event + ".";
-  const Html headings = Html::format(
-      "<th>File<th class='number'>Functions with a profile<th class='number'>Taken branches before"
-      "<th class='number'>After<th class='number'>Change");
-  return html_section("bolt", "BOLT", caption, html_table(headings, rows));
+  return html_section("bolt", "BOLT", caption, table.html());
 }
 
 Html parse_cache_section(const RunReport::ParseCache& cache) {
@@ -117,39 +109,44 @@ Html parse_cache_section(const RunReport::ParseCache& cache) {
   }
   if (total == 0)
     return {};
-  Html rows;
+  HtmlTable table({{"Outcome", "name"}, {"", "chart"}, {"Compiles", "figure"}});
   for (const auto& [label, count] : counts)
-    rows += bar_row(Html(label), fraction_of(count, total), show_count(count));
-  return html_section("parse-cache", "Parse cache", "The compiles of this run.",
-                      html_table(Html::format("<th>Outcome<th><th class='number'>Compiles"), rows));
+    table.add({Html(label), html_bar(fraction_of(count, total)), Html(show_count(count))});
+  return html_section("parse-cache", "Parse cache", "The compiles of this run.", table.html());
 }
 
 Html files_section(const RunReport& report) {
-  Html rows;
-  const auto add = [&](std::string_view name, const fs::path& file) {
-    rows += Html::format("<tr><td class='name'>{}<td><code>{}</code>\n", name, file.string());
+  HtmlTable table({{"Name", "name"}, {"Size as shipped", "figure"}});
+  const auto add = [&](const std::string& name, const fs::path& file) {
+    const auto size = report.shipped_sizes.find(name);
+    table.add({Html::format("{}<small><code>{}</code></small>", name, file.string()),
+               Html(size == report.shipped_sizes.end() ? "" : show_size(size->second))});
   };
   for (const auto& [name, file] : report.artifacts)
     add(name, file);
   if (!report.profile.empty())
     add("Merged profile", report.profile);
-  return html_section("files", "Files", "", html_table(Html::format("<th>Name<th>Path"), rows));
+  if (!report.exported.empty())
+    add("Exported profiles", report.exported);
+  std::string caption;
+  if (!report.needed_libraries.empty())
+    caption = "The shipped files load " + join(report.needed_libraries, ", ") + ". ";
+  if (!report.least_glibc.empty())
+    caption += "They need glibc " + report.least_glibc + " or newer.";
+  return html_section("files", "Files", caption, table.html());
 }
 
 Html page_body(const RunReport& report) {
-  Html body = page_header(report);
-  body += warnings_section(report);
+  const Verdict verdict = verdict_of(report);
+  Html body = page_header(report, verdict);
+  body += warnings_section(report, verdict);
   body += speedup_section(report);
+  body += missed_sections(report);
+  body += files_section(report);
   body += timeline_section(report);
-  body += training_section(report);
-  body += html_section("hottest", "Hottest functions", "By their counts in the merged profile.",
-                       function_table(report.hottest, highest_count(report)));
-  body += html_section("lost", "Functions that lost their profile",
-                       "The hottest of those whose counts the optimized build did not use.",
-                       function_table(report.lost, highest_count(report)));
+  body += profile_sections(report);
   body += bolt_section(report);
   body += parse_cache_section(report.parse_cache);
-  body += files_section(report);
   return body;
 }
 

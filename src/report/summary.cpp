@@ -1,4 +1,4 @@
-// The outcome of a run in a sentence and a table, and that table for the terminal.
+// The variants side by side, and that table for the terminal.
 #include "pgo_build/report/summary.hpp"
 
 #include "pgo_build/report/display.hpp"
@@ -10,44 +10,68 @@
 namespace pgo_build {
 namespace {
 
-std::string verdict(const RunReport::Speedup& speedup) {
-  if (speedup.low > 1)
-    return show_ratio(speedup.ratio) + " as fast as the baseline";
-  if (speedup.high < 1)
-    return "slower than the baseline at " + show_ratio(speedup.ratio);
-  return "not measurably faster than the baseline";
+Strings variant_row(const RunReport& report, const RunReport::Variant& variant) {
+  const bool shipped = variant.name == report.shipped;
+  const bool baseline = variant.name == "baseline";
+  // The other candidates of a search are not audited.
+  const bool audited = variant.name == "pgo" || variant.name == "bolt" || (shipped && !baseline);
+  Strings row{printable(variant.name), variant.speedup ? show_ratio(variant.speedup->ratio) : "",
+              variant.speedup && !baseline ? show_interval(*variant.speedup) : ""};
+  append(row, show_timing(variant.timing));
+  append(row, {variant.size_bytes > 0 ? show_size(variant.size_bytes) : "",
+               audited && report.profile_applied ? show_share(*report.profile_applied) : "",
+               shipped ? "yes" : ""});
+  return row;
 }
 
-Strings variant_row(const RunReport& report, const RunReport::Variant& variant) {
-  const bool profiled = variant.name != "baseline" && report.profile_applied;
-  return {printable(variant.name),
-          variant.speedup ? show_ratio(variant.speedup->ratio) : "",
-          variant.speedup ? show_interval(*variant.speedup) : "",
-          show_size(variant.size_bytes),
-          profiled ? show_share(report.profile_applied.value_or(0)) : "",
-          variant.name == report.shipped ? "yes" : ""};
+Strings changed_settings(const RunReport::Variant& variant, const RunReport::Variant* before) {
+  Strings changed;
+  for (const auto& [name, value] : variant.settings)
+    if (before == nullptr || !before->settings.contains(name) || before->settings.at(name) != value)
+      changed.push_back(fmt::format("{}={}", name, value));
+  return changed;
+}
+
+std::string describe_gain(const RunReport::Speedup& gain, const std::string& against) {
+  const std::string_view otherwise = gain.is_slower() ? "lost to" : "could not be told from";
+  return fmt::format("{} {} at {} ({})", gain.is_faster() ? "beat" : otherwise, against,
+                     show_ratio(gain.ratio), show_interval(gain));
 }
 
 } // namespace
 
-std::string headline(const RunReport& report) {
-  if (report.status == "interrupted")
-    return "The run was interrupted";
-  if (report.status != "ok")
-    return fmt::format("The run failed with exit code {}", report.exit_code);
-  if (report.shipped.empty())
-    return "The run finished";
-  const auto shipped =
-      std::ranges::find(report.variants, report.shipped, &RunReport::Variant::name);
-  const auto speedup = shipped == report.variants.end() ? std::nullopt : shipped->speedup;
-  return "Shipped " + report.shipped + (speedup ? ", " + verdict(*speedup) : "");
+const RunReport::Variant* RunReport::variant(const std::string& name) const {
+  const auto found = std::ranges::find(variants, name, &Variant::name);
+  return found == variants.end() ? nullptr : &*found;
+}
+
+std::string describe_change(const RunReport& report, const RunReport::Variant& variant) {
+  Strings parts;
+  if (const Strings changed = changed_settings(variant, report.variant(variant.against));
+      !changed.empty())
+    parts.push_back("with " + join(changed, ", "));
+  if (variant.gain)
+    parts.push_back(describe_gain(*variant.gain, variant.against) +
+                    (report.searched ? " in the search, not confirmed" : ""));
+  if (!variant.dropped.empty())
+    parts.push_back("dropped: " + variant.dropped);
+  return join(parts, "; ");
+}
+
+Strings variant_changes(const RunReport& report) {
+  Strings lines;
+  if (report.variants.size() > 2)
+    for (const RunReport::Variant& variant : report.variants)
+      if (const std::string change = describe_change(report, variant); !change.empty())
+        lines.push_back(variant.name + ": " + change);
+  return lines;
 }
 
 std::vector<Strings> variant_rows(const RunReport& report) {
   if (report.variants.empty())
     return {};
-  std::vector<Strings> rows = {
-      {"Variant", "Speedup", "95% interval", "Size", "Profile applied", "Shipped"}};
+  std::vector<Strings> rows = {{"Variant", "Speedup", "95% interval", "Time", "CPU", "Memory",
+                                "Size", "Profile applied", "Shipped"}};
   for (const RunReport::Variant& variant : report.variants)
     rows.push_back(variant_row(report, variant));
   for (auto column = std::ssize(rows.front()) - 1; column > 0; --column) {
@@ -72,6 +96,8 @@ std::string render_table(const RunReport& report) {
       line += fmt::format("  {:>{}}", row[column], widths[column]);
     table.append(trim(line)).append("\n");
   }
+  for (const std::string& line : variant_changes(report))
+    table += fit_columns(line, 300) + "\n";
   return table;
 }
 

@@ -67,6 +67,25 @@ double run_seconds(const std::vector<StepResult>& steps) {
   return end;
 }
 
+bool is_from_earlier_run(const StepResult& step) {
+  return step.status == StepStatus::Cached && step.spent.wall_seconds > 0;
+}
+
+std::vector<StepResult> with_earlier_costs(std::vector<StepResult> steps) {
+  if (std::ranges::none_of(steps, is_from_earlier_run))
+    return steps;
+  double clock = 0;
+  for (StepResult& step : steps) {
+    if (is_from_earlier_run(step)) {
+      step.wall_seconds = step.spent.wall_seconds;
+      step.usage = step.spent.usage;
+    }
+    step.start_seconds = clock;
+    clock += step.wall_seconds;
+  }
+  return steps;
+}
+
 std::string count_outcomes(const std::vector<StepResult>& steps) {
   Strings parts;
   for (const StepStatus status :

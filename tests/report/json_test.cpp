@@ -20,7 +20,9 @@ TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
     "date": null, "revision": null, "command": null, "emulator": null, "training_coverage": null,
     "untrained": [], "uninstrumented": [], "unreachable_share": null, "unreachable": [],
     "profile_age_commits": null, "needed_libraries": [], "least_glibc": null,
-    "shipped_sizes": {}})"));
+    "shipped_sizes": {}, "verdict": null, "next": [], "running": false, "timed_training": false,
+    "noisy": false, "retrained": false, "exported": null,
+    "headline": "The run failed with exit code 2: nothing shipped"})"));
 }
 
 TEST(ReportJson, HoldsTheResults) {
@@ -34,6 +36,10 @@ TEST(ReportJson, HoldsTheResults) {
   EXPECT_EQ(json["shipped"], "bolt");
   EXPECT_EQ(json["lost"][0]["demangled"], "step(int)");
   EXPECT_EQ(json["bolt"]["files"][0]["taken_branches_after"], 600000);
+  EXPECT_EQ(json["untrained"][0]["demangled"], "escape(char)");
+  EXPECT_EQ(json["variants"][2]["settings"], Json::parse(R"({"bolt": "on"})"));
+  EXPECT_EQ(json["variants"][2]["gain"]["ratio"], 1.04);
+  EXPECT_EQ(json["variants"][2]["timing"]["cpu_seconds"], 1.5);
 }
 
 TEST(ReportJson, OnlyAMeasuredVariantHasASpeedup) {
@@ -47,7 +53,7 @@ TEST(ReportJson, DescribesAFailedStep) {
   step.status = StepStatus::Failed;
   step.error = failure("it crashed", "mend it");
   EXPECT_EQ(parsed_report({.steps = {step}})["steps"][0], Json::parse(R"({
-    "id": "train.a", "status": "failed", "reason": "it has not run before", "critical": true,
+    "id": "train.a", "status": "failed", "reason": "no earlier result", "critical": true,
     "after": ["instrumented.build"], "start_seconds": 1, "wall_seconds": 2, "cpu_seconds": 4,
     "max_rss_bytes": 209715200, "log": "/out/logs/train.a.log", "warnings": [],
     "spent": {"wall_seconds": 6, "cpu_seconds": 10, "max_rss_bytes": 7},

@@ -8,7 +8,7 @@ StepResult ran_step(const std::string& id, const Strings& after, double start, d
       .id = id,
       .after = after,
       .status = StepStatus::Ran,
-      .reason = "it has not run before",
+      .reason = "no earlier result",
       .start_seconds = start,
       .wall_seconds = wall,
       .usage = {.cpu_seconds = wall * 2, .max_rss_bytes = 200U << 20U},
@@ -40,12 +40,39 @@ RunReport full_report() {
                     .benchmarks = {{"large", {1.4, 1.35, 1.45}}, {"small", {1.22, 1.18, 1.26}}}},
                    {.name = "bolt",
                     .size_bytes = 4400000,
-                    .speedup = RunReport::Speedup{1.36, 1.32, 1.4}}},
+                    .speedup = RunReport::Speedup{1.36, 1.32, 1.4},
+                    .settings = {{"bolt", "on"}},
+                    .against = "pgo",
+                    .gain = RunReport::Speedup{1.04, 1.01, 1.07},
+                    .timing = RunReport::Timing{0.25, 1.5, 30U << 20U}}},
       .shipped = "bolt",
       .bolt_mode = "perf",
       .perf_event = "cpu-clock",
       .bolt = {{"bin/app", 400, 120, 1000000, 600000}},
-      .warnings = {"workload \"parse\" drowns the others"}};
+      .warnings = {"workload \"parse\" drowns the others"},
+      .date = "2026-01-31T09:30:00Z",
+      .revision = "0123456789abcdef0123456789abcdef01234567-dirty",
+      .command = "pgo-build --bolt=perf",
+      .training_coverage = 0.93,
+      .untrained = {{"_Z6escapec", 52000}},
+      .uninstrumented = {"core/libcore.a"},
+      .unreachable_share = 0.15,
+      .unreachable = {{"the allocator", 0.11}, {"the kernel", 0.04}},
+      .needed_libraries = {"libc.so.6"},
+      .least_glibc = "2.34",
+      .shipped_sizes = {{"app", 2300000}}};
+}
+
+RunReport report_failing(const std::string& step, const Error& error) {
+  RunReport report = full_report();
+  report.status = "failed";
+  report.exit_code = static_cast<int>(error.code);
+  report.error = error.render();
+  report.shipped.clear();
+  report.steps.push_back(ran_step(step, {}, 80, 1));
+  report.steps.back().status = StepStatus::Failed;
+  report.steps.back().error = error;
+  return report;
 }
 
 RunReport report_naming(const std::string& text) {
@@ -60,7 +87,10 @@ RunReport report_naming(const std::string& text) {
   report.parse_cache.direct[text] = 1;
   report.variants[1].benchmarks[text] = {1, 0.9, 1.1};
   report.bolt.front().file = text;
-  report.warnings = {text};
+  report.warnings = report.uninstrumented = report.needed_libraries = {text};
+  report.steps.front().log = report.command = report.revision = text;
+  report.untrained.front().name = report.unreachable.front().name = text;
+  report.variants.back().settings[text] = report.variants.back().dropped = text;
   return report;
 }
 

@@ -1,4 +1,4 @@
-// The headline, the terminal's table and the Markdown summary.
+// The terminal's table and the Markdown summary.
 #include "pgo_build/report/summary.hpp"
 #include "report/sample.hpp"
 
@@ -9,23 +9,32 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST(Headline, ClaimsNoMoreThanTheInterval) {
-  RunReport report = full_report();
-  EXPECT_EQ(headline(report), "Shipped bolt, 1.36x as fast as the baseline");
-  report.variants.back().speedup = {1.05, 0.99, 1.11};
-  EXPECT_EQ(headline(report), "Shipped bolt, not measurably faster than the baseline");
-  report.variants.back().speedup = {0.9, 0.88, 0.92};
-  EXPECT_EQ(headline(report), "Shipped bolt, slower than the baseline at 0.90x");
-  report.status = "interrupted";
-  EXPECT_EQ(headline(report), "The run was interrupted");
+TEST(Table, ShowsEachVariant) {
+  EXPECT_EQ(split(render_table(full_report()), '\n'),
+            Strings({"Variant   Speedup    95% interval      Time     CPU    Memory       Size"
+                     "  Profile applied  Shipped",
+                     "baseline                                                       146.5 KiB",
+                     "pgo         1.31x  1.28x to 1.34x                              136.7 KiB"
+                     "            99.8%",
+                     "bolt        1.36x  1.32x to 1.40x  250.0 ms  1.50 s  30.0 MiB    4.2 MiB"
+                     "            99.8%      yes",
+                     "bolt: with bolt=on; beat pgo at 1.04x (1.01x to 1.07x)"}));
 }
 
-TEST(Table, ShowsEachVariant) {
-  EXPECT_EQ(render_table(full_report()),
-            "Variant   Speedup    95% interval       Size  Profile applied  Shipped\n"
-            "baseline                           146.5 KiB\n"
-            "pgo         1.31x  1.28x to 1.34x  136.7 KiB            99.8%\n"
-            "bolt        1.36x  1.32x to 1.40x    4.2 MiB            99.8%      yes\n");
+TEST(Table, ShowsWhatEachCandidateOfASearchChanged) {
+  const RunReport report{
+      .variants = {{.name = "a", .settings = {{"lto", "off"}, {"pgo", "ir"}}},
+                   {.name = "b",
+                    .settings = {{"lto", "full"}, {"pgo", "ir"}},
+                    .against = "a",
+                    .gain = RunReport::Speedup{0.9, 0.8, 0.95}},
+                   {.name = "c", .against = "a", .dropped = "it printed other output"}},
+      .searched = true};
+  EXPECT_EQ(
+      variant_changes(report),
+      Strings({"a: with lto=off, pgo=ir",
+               "b: with lto=full; lost to a at 0.90x (0.80x to 0.95x) in the search, not confirmed",
+               "c: dropped: it printed other output"}));
 }
 
 TEST(Table, LeavesOutWhatIsUnknown) {
@@ -36,13 +45,17 @@ TEST(Table, LeavesOutWhatIsUnknown) {
 
 TEST(Markdown, HasTheOutcomeAndTheTable) {
   const std::string text = render_markdown(full_report());
-  EXPECT_THAT(text, HasSubstr("1.36x as fast as the baseline.** Steps: 6 ran, in 1m 20s."));
-  EXPECT_THAT(text, HasSubstr("| `pgo` | 1.31x | 1.28x to 1.34x | 136.7 KiB | 99.8% |  |\n"));
+  EXPECT_THAT(text, HasSubstr("Training coverage: 93.0%. Steps: 6 ran, in 1m 20s."));
+  EXPECT_THAT(text,
+              HasSubstr("| `pgo` | 1.31x | 1.28x to 1.34x |  |  |  | 136.7 KiB | 99.8% |  |\n"));
   EXPECT_THAT(text, HasSubstr("- `step(int)`: `its control flow changed`\n"));
 }
 
 TEST(Markdown, ANameCannotLeaveItsCodeSpanOrBlock) {
-  const std::string text = render_markdown(report_naming("<b>[a](b)\n```\n# c`"));
+  RunReport report = report_naming("<b>[a](b)\n```\n# c`");
+  EXPECT_THAT(render_markdown(report), HasSubstr("- ```` bolt: with <b>"));
+  report.variants.pop_back();
+  const std::string text = render_markdown(report);
   const std::string block = "````text\n<b>[a](b)\n```\n# c`\n````\n";
   const std::string span = "```` <b>[a](b)\\x0a```\\x0a# c` ````";
   EXPECT_THAT(text, HasSubstr(block));

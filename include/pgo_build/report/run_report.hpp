@@ -1,4 +1,4 @@
-// Everything that is known about a run when it ends, and its four renderings.
+// Everything that is known about a run when it ends, and its renderings.
 #pragma once
 
 #include "pgo_build/engine/events.hpp"
@@ -19,6 +19,15 @@ struct RunReport {
     double ratio = 0;
     double low = 0; ///< The 95% interval.
     double high = 0;
+
+    [[nodiscard]] bool is_faster() const { return low > 1; }
+    [[nodiscard]] bool is_slower() const { return high < 1; }
+  };
+  /// Medians of the rounds.
+  struct Timing {
+    double wall_seconds = 0;
+    double cpu_seconds = 0;
+    std::uint64_t max_rss_bytes = 0;
   };
   struct Variant {
     std::string name; ///< "baseline", "pgo" or "bolt".
@@ -26,6 +35,11 @@ struct RunReport {
     std::optional<Speedup> speedup;              ///< Against the baseline, over all benchmarks.
     std::map<std::string, Speedup> benchmarks;   ///< The same for each one.
     std::map<std::string, std::string> settings; ///< What it was built with, such as lto: thin.
+    std::string against;          ///< The variant that it had to beat; empty for the baseline.
+    std::optional<Speedup> gain;  ///< Over that one.
+    std::optional<Timing> timing; ///< The benchmarks' times added up, and their largest memory.
+    std::map<std::string, Timing> timings; ///< Of each benchmark.
+    std::string dropped;                   ///< Why a search gave it up; empty if it did not.
   };
   struct BoltedFile {
     std::string file; ///< Relative to final/.
@@ -64,6 +78,11 @@ struct RunReport {
   std::string revision; ///< The source's git commit; empty outside git.
   std::string command;  ///< As a shell would take it.
   std::string emulator; ///< The command that the programs run under; empty if they run natively.
+  bool running = false; ///< True in the report that stands in until the run ends.
+  bool timed_training = false; ///< The benchmarks are the training workloads.
+  bool noisy = false;          ///< The timings varied too much to tell the variants apart.
+  bool searched = false;       ///< The variants are the candidates of a search.
+  Strings suggestions;         ///< What a feature would try next, in its own words.
 
   /// The share of the benchmarks' counts that lies in blocks which training ran.
   std::optional<double> training_coverage;
@@ -73,10 +92,15 @@ struct RunReport {
   std::optional<double> unreachable_share;
   std::vector<Share> unreachable; ///< Where it goes, as shares of all time, the largest first.
   std::optional<std::uint64_t> profile_age_commits; ///< Commits since a stored profile was made.
+  bool retrained = false; ///< --retrain-below found the stored profile wanting.
+  fs::path exported;      ///< The folder that --export wrote.
 
   Strings needed_libraries; ///< What the shipped files load from outside final/.
   std::string least_glibc;  ///< The oldest glibc that runs them, such as "2.34"; may be empty.
   std::map<std::string, std::uint64_t> shipped_sizes; ///< Of each of `artifacts`, in bytes.
+
+  /// Null if there is none of that name.
+  [[nodiscard]] const Variant* variant(const std::string& name) const;
 };
 
 /// report.json.
@@ -87,5 +111,7 @@ std::string render_html(const RunReport& report);
 std::string render_markdown(const RunReport& report);
 /// The table that ends a run on the terminal; empty if no variant was built.
 std::string render_table(const RunReport& report);
+/// The last lines on the terminal, without a final newline.
+std::string render_verdict(const RunReport& report);
 
 } // namespace pgo_build

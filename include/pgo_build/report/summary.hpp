@@ -1,14 +1,18 @@
-// The outcome of a run in a sentence and a table, before any markup.
+// The variants side by side, before any markup.
 #pragma once
 
 #include "pgo_build/report/run_report.hpp"
 
 namespace pgo_build {
 
-/// Such as "Shipped pgo, 1.31x as fast as the baseline". It claims no more than the interval shows.
-std::string headline(const RunReport& report);
-
 /// Rows of printable cells, the headings first. A column that no variant fills is left out.
 std::vector<Strings> variant_rows(const RunReport& report);
+
+/// What a variant changed and what that gained, such as "with lto=full; beat pgo at 1.04x (1.01x to
+/// 1.07x)". Empty if there is nothing to say.
+std::string describe_change(const RunReport& report, const RunReport::Variant& variant);
+
+/// "NAME: CHANGE" for each variant. None for just two variants, where the table says it all.
+Strings variant_changes(const RunReport& report);
 
 } // namespace pgo_build

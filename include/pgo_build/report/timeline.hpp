@@ -14,6 +14,12 @@ std::set<std::string> critical_path(const std::vector<StepResult>& steps);
 /// From the start of the run to the end of its last step.
 double run_seconds(const std::vector<StepResult>& steps);
 
+bool is_from_earlier_run(const StepResult& step);
+
+/// Gives each such step the cost that it had then. Times of several runs share no clock, so if
+/// there is one, each step starts where the one before it ends.
+std::vector<StepResult> with_earlier_costs(std::vector<StepResult> steps);
+
 /// Such as "9 ran, 3 cached".
 std::string count_outcomes(const std::vector<StepResult>& steps);
 

@@ -1,0 +1,143 @@
+// The verdict's headline and the warnings that it repeats, and the verdict for the terminal.
+#include "pgo_build/report/verdict.hpp"
+
+#include "pgo_build/report/display.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace pgo_build {
+namespace {
+
+constexpr std::size_t most_concerns = 5;
+
+std::string opening_line(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+/// The warnings that bear on how fast the result is, or on whether it runs, the weightiest first.
+Strings concerns_of(const RunReport& report) {
+  Strings concerns;
+  for (const char* part : {"measure.", "training.", ".audit", "profile.", "train.", "benchmark.",
+                           "final.rehearse", "bolt."})
+    for (const StepResult& step : report.steps)
+      if (contains(step.id, part))
+        for (const std::string& warning : step.warnings)
+          append_new(concerns, {opening_line(warning)});
+  concerns.resize(std::min(concerns.size(), most_concerns));
+  return concerns;
+}
+
+/// The first error that a compiler, a linker or CMake printed; otherwise our own first line.
+std::string root_of_error(const std::string& error) {
+  for (const std::string& line : split(error, '\n'))
+    for (const std::string_view mark : {"  first error: ", "  | "})
+      if (line.starts_with(mark) &&
+          (contains(line.substr(mark.size()), "error: ") || contains(line, "CMake Error")))
+        return line.substr(mark.size());
+  return opening_line(error);
+}
+
+Verdict verdict_on_failure(const RunReport& report) {
+  const StepResult* step = failed_step(report);
+  Verdict verdict{.tone = Tone::Bad};
+  if (step != nullptr && step->id == "measure.gate")
+    verdict.headline = "Missed --min-speedup";
+  else if (step != nullptr)
+    verdict.headline = "Failed in " + step->id;
+  else
+    verdict.headline = fmt::format("The run failed with exit code {}", report.exit_code);
+  if (report.shipped.empty())
+    verdict.headline += ": nothing shipped";
+  if (!report.error.empty())
+    verdict.concerns = {root_of_error(report.error)};
+  if (report.exit_code == static_cast<int>(ExitCode::GateFailed))
+    append(verdict.concerns, concerns_of(report));
+  return verdict;
+}
+
+Verdict verdict_on_speedup(const RunReport& report, const RunReport::Speedup& speedup) {
+  const auto shipped = [&](std::string_view word, const std::string& rest) {
+    return fmt::format("{}: {} shipped, {}", word, report.shipped, rest);
+  };
+  std::string detail = fmt::format("Its speedup is {}, with a 95% interval of {}.",
+                                   show_ratio(speedup.ratio), show_interval(speedup));
+  if (report.timed_training)
+    detail += " The training workloads were timed, which flatters the result.";
+  if (!report.emulator.empty())
+    return {"unproven", Tone::Doubtful,
+            shipped("Unproven", "but timings under an emulator prove nothing")};
+  if (speedup.is_faster())
+    return {"faster", Tone::Good,
+            shipped("Faster", "and is " + show_ratio(speedup.ratio) + " as fast as the baseline"),
+            detail};
+  if (speedup.is_slower())
+    return {"slower", Tone::Bad,
+            shipped("Slower", fmt::format("but takes {:.1f}% longer than the baseline",
+                                          (100 / speedup.ratio) - 100)),
+            detail};
+  return {"unproven", Tone::Doubtful,
+          shipped("Unproven", "but is not measurably faster than the baseline"), detail};
+}
+
+Verdict verdict_on_shipment(const RunReport& report) {
+  if (report.shipped == "baseline")
+    return {"baseline", Tone::Doubtful,
+            "No gain: the baseline shipped, since no other variant was measurably faster"};
+  const RunReport::Variant* shipped = report.variant(report.shipped);
+  if (shipped != nullptr && shipped->speedup)
+    return verdict_on_speedup(report, *shipped->speedup);
+  return {"unmeasured", Tone::Doubtful,
+          fmt::format("Not measured: {} shipped, with no proof that it beats a Release build",
+                      report.shipped)};
+}
+
+Verdict verdict_on_stop(const RunReport& report) {
+  if (report.running)
+    return {.headline = "Still running",
+            .detail = "This page is replaced when the run ends. If pgo-build was killed, the same "
+                      "command continues."};
+  if (report.status == "interrupted")
+    return {.headline = "The run was interrupted", .next = {"run the same command to continue"}};
+  if (report.status != "ok")
+    return verdict_on_failure(report);
+  return {.headline = "Stopped as asked: nothing shipped", .concerns = concerns_of(report)};
+}
+
+} // namespace
+
+const StepResult* failed_step(const RunReport& report) {
+  // An optional step can fail too, but its error is not the run's.
+  const auto step = std::ranges::find_if(report.steps, [&](const StepResult& candidate) {
+    return candidate.error && report.error.starts_with(candidate.error->what());
+  });
+  return step == report.steps.end() ? nullptr : &*step;
+}
+
+Verdict verdict_of(const RunReport& report) {
+  if (report.shipped.empty())
+    return verdict_on_stop(report);
+  Verdict verdict = verdict_on_shipment(report);
+  if (report.status != "ok") { // Such as a package that failed after final/ was replaced.
+    Verdict stop = verdict_on_stop(report);
+    stop.name = verdict.name;
+    stop.detail = verdict.headline + ".";
+    return stop;
+  }
+  verdict.concerns = concerns_of(report);
+  verdict.next = next_things_to_try(report, verdict.name);
+  return verdict;
+}
+
+std::string render_verdict(const RunReport& report) {
+  const Verdict verdict = verdict_of(report);
+  Strings lines{printable(verdict.headline) + "."};
+  if (!verdict.detail.empty())
+    lines.push_back("  " + printable(verdict.detail));
+  for (const std::string& concern : verdict.concerns)
+    lines.push_back("  - " + fit_columns(concern, 400));
+  for (const std::string& advice : verdict.next)
+    lines.push_back("  next: " + advice);
+  return join(lines, "\n");
+}
+
+} // namespace pgo_build
