@@ -17,7 +17,11 @@ SwappedFiles::SwappedFiles(fs::path tree, const Swaps& swaps, const OutFolder& o
         continue;
       fs::create_directories(kept.parent_path());
       fs::rename(file, kept);
-      fs::copy_file(stand_in, file);
+      // A link keeps the cached pages, so that no variant is timed on a fresh copy.
+      std::error_code other_disk;
+      fs::create_hard_link(fs::canonical(stand_in), file, other_disk);
+      if (other_disk)
+        fs::copy_file(stand_in, file);
     }
   } catch (...) {
     restore_swapped_files(tree_, out_);

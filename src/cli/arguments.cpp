@@ -1,6 +1,7 @@
 #include "pgo_build/cli/arguments.hpp"
 
 #include "pgo_build/cli/flags.hpp"
+#include "pgo_build/support/quote.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -84,7 +85,7 @@ Arguments parse_arguments(const Strings& words) {
   app.get_formatter()->column_width(38);
   app.set_version_flag("--version", "pgo-build " PGO_BUILD_VERSION);
   Subcommands commands(app);
-  BuildArguments given;
+  BuildArguments given{.command = "pgo-build " + shell_join(words)};
   FlagTable flags(app);
   for (const auto add : {add_project_flags, add_llvm_flags, add_pgo_flags, add_bolt_flags,
                          add_measure_flags, add_ship_flags, add_running_flags})

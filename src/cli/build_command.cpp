@@ -3,11 +3,14 @@
 #include "pgo_build/cli/make_request.hpp"
 #include "pgo_build/recipe/execution.hpp"
 #include "pgo_build/recipe/recipe.hpp"
+#include "pgo_build/support/git.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <fcntl.h>
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <iostream>
 
@@ -43,10 +46,12 @@ void print_commands(const Plan& plan, const std::string& until) {
 }
 
 void set_ending(RunReport& report, const std::optional<Error>& error) {
+  report.running = false;
   report.status = error ? "failed" : "ok";
+  report.exit_code = 0;
   if (interrupt_signal() != 0) {
     report.status = "interrupted";
-    report.exit_code = 128 + interrupt_signal();
+    report.exit_code = exit_code_of_interrupt();
   } else if (error) {
     const auto compiled = [](const StepResult& step) {
       return step.id.ends_with(".build") && step.status == StepStatus::Ran;
@@ -78,14 +83,16 @@ void append_step_summary(const RunReport& report, Console& console) {
   }
 }
 
-/// Reports a run that was refused before it had a plan, unless that would litter.
+/// Reports a run that was refused before it had a plan, unless that would litter, or erase the
+/// report of a real run.
 void report_refusal(const BuildArguments& given, const Error& error, Console& console) {
-  RunReport report;
+  RunReport report{.command = given.command};
   set_ending(report, error);
   append_step_summary(report, console);
   try {
     const fs::path root = out_folder_of(given);
-    if (given.request.out.empty() && !fs::exists(root / private_folder_name))
+    if ((given.request.out.empty() && !fs::exists(root / private_folder_name)) ||
+        fs::exists(root / private_folder_name / "state"))
       return;
     const OutFolder out(root);
     write_reports(report, out);
@@ -96,10 +103,19 @@ void report_refusal(const BuildArguments& given, const Error& error, Console& co
 int execute(const Plan& plan, const BuildArguments& given, Console& console) {
   const OutFolder out(plan.request.out, plan.inputs());
   out.claim(report_files);
+  RunReport report{.status = "interrupted",
+                   .exit_code = 137,
+                   .project = plan.request.source.filename(),
+                   .compiler = plan.tools.compiler.name()};
+  report.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  report.revision = git_revision(plan.request.source);
+  report.command = given.command;
+  report.emulator = shell_join(plan.tools.compiler.emulator);
+  report.running = true;
   RunResult run;
   try {
     // Should this run be killed outright, its report must not be an earlier run's "ok".
-    write_reports({.status = "interrupted", .exit_code = 137}, out);
+    write_reports(report, out);
     if (given.fresh)
       start_over(plan, out);
     run = run_plan(plan, {plan.request.jobs, given.until, given.rerun, given.low_disk}, out,
@@ -107,26 +123,39 @@ int execute(const Plan& plan, const BuildArguments& given, Console& console) {
   } catch (const std::exception& exception) {
     run.error = as_error(exception);
   }
-  RunReport report = summarize_run(plan, run);
+  add_results(report, plan, run);
   set_ending(report, run.error);
+  if (report.exit_code == 0)
+    print_results(plan, [&](const StepId& step) { return run.results.has(step); });
+  std::cout.flush(); // On a terminal, the verdict comes last.
   if (!report.perf_event.empty())
     console.note("perf sampled the event " + report.perf_event + ".");
   if (const std::string table = render_table(report); !table.empty())
     console.note(table);
   if (report.status == "interrupted")
-    console.warning("interrupted; the same command continues from here");
+    console.warning(
+        std::string(interrupt_signal() == SIGALRM ? "stopped for --time-limit" : "interrupted") +
+        "; the same command continues from here");
   else if (run.error)
     console.error(*run.error);
   append_step_summary(report, console);
   write_reports(report, out);
-  if (report.exit_code == 0)
-    print_results(plan, [&](const StepId& step) { return run.results.has(step); });
+  if (const std::string verdict = render_verdict(report); !verdict.empty())
+    console.note(verdict);
   return report.exit_code;
 }
 
 } // namespace
 
+int exit_code_of_interrupt() {
+  return interrupt_signal() == SIGALRM ? static_cast<int>(ExitCode::OutOfTime)
+                                       : 128 + interrupt_signal();
+}
+
 int run_command(const BuildArguments& given) {
+  // Ending the children and writing the reports takes a few seconds.
+  if (const auto limit = given.time_limit)
+    interrupt_after(*limit - std::min(*limit / 5, 10.0));
   const std::unique_ptr<Console> console = make_console(given.verbosity);
   std::unique_ptr<Plan> plan;
   try {

@@ -82,13 +82,14 @@ fs::path source_of(const ChosenPipeline& choice) {
   return choice.folder;
 }
 
-std::vector<Workload> shell_workloads(const Strings& lines) {
+std::vector<Workload> shell_workloads(const Strings& lines, const Strings& inputs) {
   std::vector<Workload> workloads;
   for (const std::string& line : lines)
     workloads.push_back({.name = fmt::format("workload-{}", workloads.size() + 1),
                          .work = ShellWork{line},
                          .base = fs::current_path(),
-                         .cwd = "."});
+                         .cwd = ".",
+                         .inputs = inputs});
   return workloads;
 }
 
@@ -99,10 +100,16 @@ void override_pipeline(Pipeline& pipeline, const BuildArguments& given) {
     if (pipeline.kind == ProjectKind::Llvm)
       fit_install_to_targets(pipeline);
   }
+  if (!given.inputs.empty() && given.train.empty() && given.benchmark.empty())
+    throw bad_input("--input is for the workloads of --train and --benchmark, and there are none",
+                    "in a pipeline file, give a workload \"inputs\"");
+  Strings inputs;
+  for (const std::string& input : given.inputs)
+    inputs.push_back(replace_all(input, "${", "$${"));
   if (!given.train.empty())
-    pipeline.train = shell_workloads(given.train);
+    pipeline.train = shell_workloads(given.train, inputs);
   if (!given.benchmark.empty())
-    pipeline.benchmark = shell_workloads(given.benchmark);
+    pipeline.benchmark = shell_workloads(given.benchmark, inputs);
   // Stored profiles say which modes they are for, unless a flag does.
   if (!given.request.pgo.use_profile.empty())
     pipeline.pgo = pgo_mode_for(given.request.pgo.use_profile);

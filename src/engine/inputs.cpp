@@ -19,12 +19,6 @@ std::string describe_change(const std::string& label, const std::string& before,
   return fmt::format("{} changed from \"{}\" to \"{}\"", label, before.substr(1), now.substr(1));
 }
 
-/// These change by themselves, and /dev/stdout may even lead to this run's own log.
-bool is_kernel_file(const fs::path& path) {
-  return is_within(path, "/proc") || is_within(path, "/sys") ||
-         (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
-}
-
 } // namespace
 
 void Inputs::value(const std::string& label, const std::string& value) {
@@ -42,15 +36,20 @@ void Inputs::commands(const std::vector<Command>& commands) {
   value("the command", join(lines, "\n"));
 }
 
-void Inputs::file(const fs::path& path) {
-  if (const auto last = sources_.remembered(path, path)) {
+void Inputs::found_at(const fs::path& path, const std::function<std::string(FileHashes&)>& hash) {
+  if (const auto last = sources_.remembered(path, path))
     description_[path] = *last;
-    return;
-  }
-  const bool inside = sources_.is_ours(path);
-  digest(path, sources_.hashes.of(path, [&](const fs::path& entry) {
-    return entry.filename() == ".git" || (!inside && sources_.is_ours(entry));
-  }));
+  else if (const std::string value = hash(sources_.hashes); !value.empty())
+    digest(path, value);
+}
+
+void Inputs::file(const fs::path& path) {
+  const bool inside = out().is_ours(path);
+  found_at(path, [&](FileHashes& hashes) {
+    return hashes.of(path, [&](const fs::path& entry) {
+      return entry.filename() == ".git" || (!inside && out().is_ours(entry));
+    });
+  });
 }
 
 void Inputs::files(const std::string& label, const Paths& paths) {
@@ -61,22 +60,6 @@ void Inputs::files(const std::string& label, const Paths& paths) {
     }
   }
   digest(label, sources_.hashes.of_all(paths));
-}
-
-void Inputs::mentioned_file(const fs::path& path) {
-  if (description_.contains(path) || is_kernel_file(path))
-    return;
-  mentioned_.push_back(path);
-  std::error_code not_a_path;
-  if (sources_.remembered(path, path) || fs::is_regular_file(path, not_a_path))
-    file(path);
-}
-
-void Inputs::refresh() {
-  for (const fs::path& path : std::exchange(mentioned_, {})) {
-    description_.erase(path);
-    mentioned_file(path);
-  }
 }
 
 std::string explain_change(const Description& before, const Description& now) {

@@ -51,7 +51,7 @@ Inputs Ledger::describe(std::size_t step, const Action& action) {
       return std::nullopt;
     return found->second;
   };
-  Inputs inputs({hashes_, [this](const fs::path& path) { return out_.is_ours(path); }, remembered});
+  Inputs inputs({hashes_, out_, remembered});
   inputs.digest(out_folder_label, out_.root());
   for (const StepId& need : graph_.steps()[step].needs) {
     const Record& record = records_[graph_.index_of(need)];

@@ -113,9 +113,7 @@ private:
     Node& node = nodes_[i];
     for (const StepId& need : step.needs) {
       if (step.optional && !nodes_[graph_.index_of(need)].succeeded()) {
-        node.result.reason = need.name + " did not succeed";
-        ledger_.begin(i); // Its old result no longer stands.
-        settle(i);
+        skip(i, need.name + " did not succeed");
         return;
       }
     }
@@ -124,11 +122,15 @@ private:
     node.inputs.emplace(ledger_.describe(i, *node.action));
     node.stale = node.forced.empty() ? ledger_.why_stale(i, *node.inputs) : node.forced;
     const Record& record = ledger_.record(i);
+    if (node.stale.empty())
+      node.stale = node.action->find_change(ledger_.hashes(), record.released);
     if (node.stale.empty() && !runs_though_current(i)) {
       node.result.status = StepStatus::Cached;
       node.result.reason = "up to date";
       node.result.warnings = record.warnings;
       settle(i);
+    } else if (step.diagnostic && lacks_files(i)) {
+      skip(i, "--low-disk deleted what it looks at");
     } else if (!revive_needs(i)) {
       node.jobs = node.action->demand() == Demand::OneJob ? 1 : schedule_.jobs;
       node.state = State::Ready;
@@ -136,12 +138,22 @@ private:
     }
   }
 
-  [[nodiscard]] bool runs_though_current(std::size_t i) const {
-    const auto is_gone = [&](const StepId& need) {
+  void skip(std::size_t i, std::string reason) {
+    nodes_[i].result.reason = std::move(reason);
+    ledger_.begin(i); // Its old result no longer stands.
+    settle(i);
+  }
+
+  /// True if --low-disk deleted the files of a step that it needs.
+  [[nodiscard]] bool lacks_files(std::size_t i) const {
+    return std::ranges::any_of(graph_.steps()[i].needs, [&](const StepId& need) {
       return ledger_.record(graph_.index_of(need)).released;
-    };
+    });
+  }
+
+  [[nodiscard]] bool runs_though_current(std::size_t i) const {
     if (nodes_[i].runs == Runs::ToLook)
-      return !ledger_.record(i).released && std::ranges::none_of(graph_.steps()[i].needs, is_gone);
+      return !ledger_.record(i).released && !lacks_files(i);
     return nodes_[i].runs == Runs::Always;
   }
 
@@ -200,13 +212,17 @@ private:
       ledger_.begin(i);
       const Outcome<Json> outcome = node.action->run(*context);
       throw_if_interrupted();
-      node.inputs->refresh();
+      if (context->wrote_changed_inputs.value_or(false))
+        node.inputs.emplace(ledger_.describe(i, *node.action));
       ledger_.finish(i, *node.inputs, outcome, context->warnings(), cost());
       result.status = outcome.idle ? StepStatus::Cached : StepStatus::Ran;
       if (outcome.idle)
         result.reason = "up to date";
       else if (node.stale.empty() && !outcome.reason.empty())
         result.reason = outcome.reason;
+    } catch (const Skipped& skipped) {
+      result.reason = skipped.what();
+      context->warn(result.reason);
     } catch (const std::exception& exception) {
       if (context)
         context->end_leftovers(Seconds(0));
@@ -290,7 +306,8 @@ private:
           ledger_.release(i, nodes_[i].action ? nodes_[i].action->tracked_sources() : Paths());
       }
       for (const fs::path& folder : disposable.folders)
-        out_.discard(folder);
+        if (out_.is_ours(folder)) // Not a parse cache that --cache-dir keeps elsewhere.
+          out_.discard(folder);
     }
   }
 

@@ -5,6 +5,12 @@
 #include <fcntl.h>
 
 namespace pgo_build {
+namespace {
+
+constexpr std::uint64_t log_head_bytes = std::uint64_t{32} << 20;
+constexpr std::size_t log_tail_bytes = std::size_t{1} << 20;
+
+} // namespace
 
 StepContext::StepContext(std::string id, const OutFolder& out, Observer& observer,
                          FileHashes& hashes)
@@ -12,6 +18,14 @@ StepContext::StepContext(std::string id, const OutFolder& out, Observer& observe
       observer_(observer), hashes_(hashes) {
   fs::create_directories(log_path_.parent_path());
   log_ = Descriptor(log_path_, O_WRONLY | O_CREAT | O_TRUNC);
+}
+
+StepContext::~StepContext() {
+  try {
+    log_.write(log_tail_, log_path_);
+  } catch (
+      const std::exception&) { // NOLINT(bugprone-empty-catch): the step has its result already.
+  }
 }
 
 Command StepContext::announce(const Command& command) {
@@ -38,20 +52,33 @@ ExitStatus StepContext::run(const Command& command, const RunOptions& options) {
   return Runner::run(announce(command), logged);
 }
 
-std::unique_ptr<Process> StepContext::start(const Command& command, LineSink on_line,
-                                            bool fixed_addresses) {
-  auto feed = [lines = LineSplitter(logging(std::move(on_line)))](std::string_view bytes) mutable {
+std::unique_ptr<Process> StepContext::start(const Command& command, const RunOptions& options) {
+  auto feed = [lines = LineSplitter(logging(options.on_line))](std::string_view bytes) mutable {
     lines.feed(bytes);
   };
-  return std::make_unique<Process>(
-      announce(command), ProcessOptions{.on_output = feed, .fixed_addresses = fixed_addresses});
+  return std::make_unique<Process>(announce(command),
+                                   ProcessOptions{.on_output = feed,
+                                                  .fixed_addresses = options.fixed_addresses,
+                                                  .silent = options.silent});
 }
 
 Strings StepContext::end_leftovers(Seconds patience) const {
   return end_descendants(mark_, patience);
 }
 
-void StepContext::log(std::string_view line) { log_.write(std::string(line) + "\n", log_path_); }
+void StepContext::log(std::string_view line) {
+  if (logged_bytes_ < log_head_bytes) {
+    logged_bytes_ += line.size() + 1;
+    const char* end = logged_bytes_ < log_head_bytes
+                          ? "\n"
+                          : "\n[The log is at its size limit, and may skip lines here.]\n";
+    log_.write(std::string(line) + end, log_path_);
+    return;
+  }
+  log_tail_.append(line) += '\n';
+  if (log_tail_.size() > 2 * log_tail_bytes)
+    log_tail_.erase(0, log_tail_.size() - log_tail_bytes);
+}
 
 void StepContext::output(std::string_view line) {
   if (quiet || is_noise(line))

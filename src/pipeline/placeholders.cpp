@@ -2,7 +2,6 @@
 #include "pgo_build/pipeline/placeholders.hpp"
 
 #include "pgo_build/pipeline/located_json.hpp"
-#include "pgo_build/pipeline/shell_line.hpp"
 
 #include <set>
 
@@ -12,16 +11,17 @@ namespace {
 constexpr std::string_view target_prefix = "target:";
 
 void check_placeholder_name(const std::string& name) {
-  static const Strings fixed = {"source", "build", "work", "jobs"};
+  static const Strings fixed = {"source", "build", "work", "jobs",
+                                "bin",    "cc",    "cxx",  "link_flags"};
   if (contains(fixed, name) || (name.starts_with(target_prefix) && name != target_prefix))
     return;
   const std::string guess =
       contains(name, ":") && !contains(name, ":-")
           ? "target:NAME"
-          : nearest(to_lower(name), {"source", "build", "work", "jobs", "target:NAME"});
+          : nearest(to_lower(name), split(join(fixed, " ") + " target:NAME", ' '));
   throw bad_input("unknown placeholder " + cited("${" + name + "}"),
                   "did you mean ${" + guess + "}? For a literal ${, write $${",
-                  {"valid placeholders: ${target:NAME}, ${source}, ${build}, ${work}, ${jobs}"});
+                  {"valid placeholders: ${target:NAME}, ${" + join(fixed, "}, ${") + "}"});
 }
 
 /// The text with `$${` undone, and each placeholder replaced by what `replace` makes of its name.
@@ -47,26 +47,19 @@ template <typename Replace> std::string substitute(std::string_view text, Replac
 }
 
 std::string placeholder_value(const std::string& name, const Placeholders& values) {
-  if (name == "source")
-    return values.source;
-  if (name == "build")
-    return values.build;
-  if (name == "work")
-    return values.work;
-  if (name == "jobs")
-    return values.jobs;
-  return values.target(name.substr(target_prefix.size()));
-}
-
-ShellLine expand_shell_line(std::string_view line, const Placeholders& values) {
-  if (line.find(value_mark) != std::string_view::npos)
-    throw bad_input("the shell line " + cited(line) + " holds a NUL character", "remove it");
-  std::vector<MarkedValue> found;
-  const std::string marked = substitute(line, [&](const std::string& name) {
-    found.push_back({name, placeholder_value(name, values)});
-    return value_mark;
-  });
-  return fill_shell_line(marked, found);
+  if (name.starts_with(target_prefix))
+    return values.target(name.substr(target_prefix.size()));
+  if (name == "bin")
+    return values.bin();
+  static const std::map<std::string, std::string Placeholders::*> texts{
+      {"source", &Placeholders::source},
+      {"build", &Placeholders::build},
+      {"work", &Placeholders::work},
+      {"jobs", &Placeholders::jobs},
+      {"cc", &Placeholders::cc},
+      {"cxx", &Placeholders::cxx},
+      {"link_flags", &Placeholders::link_flags}};
+  return values.*texts.at(name);
 }
 
 Strings templates_of(const RunWork& work) { return work.args; }
@@ -96,8 +89,15 @@ std::string expand_for_shell(std::string_view line, const Placeholders& values) 
   return expand_shell_line(line, values).text;
 }
 
-Strings plain_words(std::string_view line, const Placeholders& values) {
-  return expand_shell_line(line, values).plain_words;
+ShellLine expand_shell_line(std::string_view line, const Placeholders& values) {
+  if (line.find(value_mark) != std::string_view::npos)
+    throw bad_input("the shell line " + cited(line) + " holds a NUL character", "remove it");
+  std::vector<MarkedValue> found;
+  const std::string marked = substitute(line, [&](const std::string& name) {
+    found.push_back({name, placeholder_value(name, values)});
+    return value_mark;
+  });
+  return fill_shell_line(marked, found);
 }
 
 Strings placeholders_in(const Workload& workload) {

@@ -10,6 +10,8 @@ namespace pgo_build {
 namespace {
 
 constexpr unsigned max_shell_depth = 64;
+constexpr std::string_view name_letters =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
 enum class Quoting : std::uint8_t { Bare, Single, Double, Document, LiteralDocument, Arithmetic };
 
@@ -18,6 +20,7 @@ struct ShellWord {
   bool started = false;
   bool quoted = false;
   bool plain = true;
+  bool unknown = false; ///< It starts with a substitution.
 };
 
 struct HereDocument {
@@ -146,6 +149,8 @@ private:
                           std::to_string(max_shell_depth),
                       "move the line into a script");
     word.plain = false;
+    word.unknown = word.unknown || word.text.empty();
+    word.text += '*';
     if (accept("$(("))
       arithmetic();
     else if (accept("$("))
@@ -156,6 +161,8 @@ private:
       backticks();
     else if (!accept("$$") && accept("$") && quoting == Quoting::Bare && at('\''))
       unsafe_ = "after $', which shells read differently";
+    else if (line_.text.ends_with('$'))
+      copy(rest_.find_first_not_of(name_letters));
     --depth_;
   }
 
@@ -233,12 +240,13 @@ private:
   }
 
   void command_word(bool nested) {
+    const bool redirected = trim(line_.text).ends_with('>');
     ShellWord found = word();
     // A pattern's ")" would be taken for the end of the substitution.
     if (nested && !found.quoted && found.text == "case")
       unsafe_ = "after the word case inside $(...)";
-    if (found.plain && !found.text.empty())
-      line_.plain_words.push_back(std::move(found.text));
+    if (!found.unknown && !found.text.empty())
+      (redirected ? line_.redirected : line_.words).push_back(std::move(found.text));
   }
 
   /// If `nested`, up to the parenthesis that ends a command substitution.

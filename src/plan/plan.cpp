@@ -5,7 +5,7 @@
 namespace pgo_build {
 
 Plan::Plan(Request asked, Tools found, const ProjectMaker& make_project)
-    : request(std::move(asked)), tools(std::move(found)), layout{request.out},
+    : request(std::move(asked)), tools(std::move(found)), layout{request.out, request.cache_dir},
       project(make_project(request, tools)) {}
 
 void Plan::will_write(const fs::path& path) {

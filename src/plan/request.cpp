@@ -4,6 +4,12 @@ namespace pgo_build {
 
 CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage) {
   CmakeSettings settings = pipeline.cmake;
+  if (!pipeline.prefix.empty()) {
+    const std::string name = "CMAKE_INSTALL_PREFIX";
+    std::erase_if(settings.defines,
+                  [&](const auto& entry) { return variable_name(entry.first) == name; });
+    settings.defines[name] = pipeline.prefix;
+  }
   const auto own = stage ? pipeline.stages.find(*stage) : pipeline.stages.end();
   if (own == pipeline.stages.end())
     return settings;

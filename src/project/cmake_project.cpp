@@ -36,6 +36,7 @@ public:
     pass("COMPILE_OPTIONS", cmake_option_words(flags.compile));
     pass("LINK_OPTIONS", cmake_option_words(flags.link));
     pass("LTO_LINK_OPTIONS", cmake_option_words(flags.lto_link));
+    pass("STRIP", flags.strip);
     pass("LTO", stage.lto == LtoMode::Project ? "" : to_string(stage.lto));
     pass("LAUNCHER", join(stage_launcher(request_, tools_), ";"));
     if (request_.generator == Generator::Ninja)

@@ -63,17 +63,14 @@ RunResult run_plan(const Plan& plan, const Schedule& schedule, const OutFolder& 
   return run_graph(plan.graph, schedule, out, observer);
 }
 
-RunReport summarize_run(const Plan& plan, const RunResult& run) {
-  RunReport report{.project = plan.request.source.filename(),
-                   .compiler = plan.tools.compiler.name(),
-                   .steps = run.steps,
-                   .parse_cache = count_compiles(plan.layout.parse_counts()),
-                   .warnings = plan.tools.warnings};
+void add_results(RunReport& report, const Plan& plan, const RunResult& run) {
+  report.steps = run.steps;
+  report.parse_cache = count_compiles(plan.layout.parse_counts());
+  report.warnings = plan.tools.warnings;
   for (const StepResult& step : run.steps)
     append_new(report.warnings, step.warnings);
   for (const auto& reporter : plan.reporters)
     reporter(report, run.results);
-  return report;
 }
 
 } // namespace pgo_build

@@ -20,6 +20,7 @@ fs::path unfinished_name(const fs::path& file) {
 
 /// Lets `fill` create the contents under another name, then renames them to `file`.
 void publish(const fs::path& file, const std::function<void(const fs::path&)>& fill) {
+  require_replaceable(file);
   if (file.has_parent_path())
     fs::create_directories(file.parent_path());
   const fs::path unfinished = unfinished_name(file);
@@ -95,6 +96,25 @@ void for_each_line(const fs::path& file, const LineSink& sink) {
   LineSplitter lines(sink);
   for_each_block(file, [&](std::string_view block) { lines.feed(block); });
   lines.finish();
+}
+
+void require_replaceable(const fs::path& file) {
+  if (std::error_code absent; fs::is_other(file, absent))
+    throw bad_input(file.string() + " is a device, a pipe or a socket, which must not be replaced",
+                    "name a regular file");
+}
+
+void require_writable(const fs::path& file) {
+  require_replaceable(file);
+  fs::path folder = file.parent_path();
+  for (std::error_code absent; !fs::exists(folder, absent) && folder.has_relative_path();)
+    folder = folder.parent_path();
+  // Only an attempt tells: root may write anywhere, but not on every file system.
+  std::string probe = folder / ".pgo-build-XXXXXX";
+  if (const Descriptor made(::mkstemp(probe.data())); made.get() < 0)
+    throw bad_input("cannot write " + file.string(), "choose a folder that you can write to",
+                    {system_failure(folder).what()});
+  fs::remove(probe);
 }
 
 void write_file(const fs::path& file, std::string_view contents) {
@@ -191,9 +211,12 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "pgo-build-XXXXXX";
-  if (::mkdtemp(name.data()) == nullptr)
-    throw system_failure("cannot create " + name);
+  std::error_code unusable;
+  std::string name = fs::temp_directory_path(unusable) / "pgo-build-XXXXXX";
+  if (unusable || ::mkdtemp(name.data()) == nullptr)
+    throw bad_input("cannot create a temporary folder",
+                    "set TMPDIR to a folder that exists and that you can write to, or unset it",
+                    {unusable ? unusable.message() : system_failure(name).what()});
   path_ = fs::canonical(name);
 }
 

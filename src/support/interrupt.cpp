@@ -1,7 +1,9 @@
 #include "pgo_build/support/interrupt.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
+#include <unistd.h>
 
 namespace pgo_build {
 namespace {
@@ -28,6 +30,11 @@ void catch_interrupts() {
   // A closed pipe is a failed write, and a broken file lease is of no interest.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGIO, SIG_IGN);
+}
+
+void interrupt_after(double seconds) {
+  std::signal(SIGALRM, remember_signal);
+  ::alarm(static_cast<unsigned>(std::max(1.0, seconds)));
 }
 
 int interrupt_signal() { return caught_signal; }

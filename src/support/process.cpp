@@ -95,6 +95,10 @@ Process::Process(const Command& command, ProcessOptions options)
 
   std::array<Descriptor, 2> write_ends;
   for (std::size_t i = 0; i < (sinks_[1] ? 2U : 1U); ++i) {
+    if (options.silent) {
+      write_ends[i] = Descriptor("/dev/null", O_WRONLY);
+      continue;
+    }
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0)
       throw system_failure("cannot create a pipe");

@@ -13,7 +13,8 @@ ExitStatus Runner::run(const Command& command, const RunOptions& options) {
   const ByteSink to_lines = [&](std::string_view bytes) { lines.feed(bytes); };
   Process process(command, {.on_output = options.on_stdout ? options.on_stdout : to_lines,
                             .on_error = options.on_stdout ? to_lines : nullptr,
-                            .fixed_addresses = options.fixed_addresses});
+                            .fixed_addresses = options.fixed_addresses,
+                            .silent = options.silent});
   const Stopwatch running;
   bool timed_out = false;
   if (options.on_tick) // At once too, so that the caller gets to know even a short process.

@@ -9,6 +9,8 @@ Flags& Flags::add(const Flags& more) {
   append(compile, more.compile);
   append(link, more.link);
   append(lto_link, more.lto_link);
+  if (!more.strip.empty())
+    strip = more.strip;
   return *this;
 }
 

@@ -1,8 +1,9 @@
 #include "pgo_build/workload/bound_workload.hpp"
 
-#include "pgo_build/support/quote.hpp"
-
 #include "pgo_build/build/stage.hpp"
+#include "pgo_build/support/quote.hpp"
+#include "pgo_build/workload/files.hpp"
+
 #include <algorithm>
 #include <fmt/format.h>
 
@@ -14,17 +15,6 @@ Strings expand_all(const Strings& texts, const Placeholders& values) {
   for (const std::string& text : texts)
     expanded.push_back(expand(text, values));
   return expanded;
-}
-
-/// The line without its "> FILE" and ">> FILE", which name what it writes, not what it reads.
-Strings words_read_by(const std::string& line, const Placeholders& values) {
-  Strings words = plain_words(line, values);
-  std::erase_if(words, [&](const std::string& word) {
-    return std::ranges::any_of(Strings{">", "> "}, [&](const std::string& arrow) {
-      return contains(line, arrow + word) || contains(line, arrow + shell_quote(word));
-    });
-  });
-  return words;
 }
 
 /// Puts `link` in the place of the compilers' install prefix, and returns that prefix.
@@ -47,10 +37,20 @@ std::string title_of(Role role, const Workload& workload) {
 BoundWorkload bind_workload(const Plan& plan, const std::string& id, Role role,
                             const Workload& workload, Variant variant) {
   plan.project->complete(variant);
+  Strings programs = plan.project->products();
+  append_new(programs, plan.request.pipeline.helpers);
+  std::erase_if(programs, [&](const std::string& name) {
+    const auto built = variant.built.targets.find(name);
+    return !variant.files.contains(name) ||
+           (built != variant.built.targets.end() && built->second.type != "EXECUTABLE");
+  });
   return {.role = role,
           .workload = workload,
           .variant = std::make_shared<const Variant>(std::move(variant)),
           .tool = plan.build_tool(),
+          .compiler = plan.tools.compiler,
+          .programs = programs,
+          .needs_its_prefix = plan.project->traits().runs_from_prefix,
           .source = plan.request.source,
           .scratch = plan.layout.work(id),
           .build_tree = role == Role::Training ? plan.layout.training_tree()
@@ -67,17 +67,6 @@ Paths stored_paths(const Plan& plan, const Workload& workload) {
   for (const std::string& path : std::get<ProfileWork>(workload.work).paths)
     paths.push_back(bound.path(path));
   return paths;
-}
-
-Placeholders BoundWorkload::placeholders() const {
-  const auto target = [this](const std::string& name) {
-    const auto found = variant->files.find(name);
-    if (found == variant->files.end())
-      throw bad_input(fmt::format("{} names the target \"{}\", which has no file", title(), name),
-                      "use ${target:NAME} only for programs and libraries");
-    return found->second.string();
-  };
-  return {target, source, variant->tree, scratch, tool.jobs};
 }
 
 fs::path BoundWorkload::path(const std::string& text) const {
@@ -190,43 +179,16 @@ void BoundWorkload::describe(Inputs& inputs) const {
   inputs.value("\"expect\"", workload.expect.value_or(""));
   inputs.value("\"timeout\"", fmt::format("{}", workload.timeout_seconds.value_or(0)));
   inputs.value("\"allow_failure\"", workload.allow_failure ? "true" : "false");
-  describe_files(inputs);
-}
-
-void BoundWorkload::describe_files(Inputs& inputs) const {
-  for (const std::string& input : workload.inputs)
-    inputs.file(path(input));
-  if (!workload.stdin_file.empty())
-    inputs.file(path(workload.stdin_file));
-
-  Strings words;
-  if (const auto* run = std::get_if<RunWork>(&workload.work)) {
-    words = service_command(run->args).args;
-  } else if (const auto* shell = std::get_if<ShellWork>(&workload.work)) {
-    words = words_read_by(shell->line, placeholders());
-  } else if (const auto* build = std::get_if<BuildWork>(&workload.work)) {
-    // The project's own sources are left out: those that matter have changed the compiler too.
-    if (!build->source.empty() && real_path(path(build->source)) != source)
-      inputs.file(path(build->source));
+  if (const auto* build = std::get_if<BuildWork>(&workload.work)) {
+    Strings replays;
     for (const Replay& replay : build->replay)
-      words.push_back(
+      replays.push_back(
           fmt::format("{} {} {}", replay.under, replay.largest, shell_join(replay.flags)));
-    inputs.value("\"replay\"", join(std::exchange(words, {}), "\n"));
-  } else {
-    words.assign(variant->built.test_files.begin(), variant->built.test_files.end());
+    inputs.value("\"replay\"", join(replays, "\n"));
   }
-  if (workload.service)
-    append(words, service_command(workload.service->run).args);
-
-  const fs::path cwd = in_its_setting({}).cwd;
-  for (const std::string& word : words) {
-    for (const std::string& name : {word, word.substr(word.find('=') + 1)}) { // --input=FILE
-      const fs::path file = (cwd / name).lexically_normal();
-      const auto is_it = [&](const auto& target) { return target.second == file; };
-      if (!is_within(file, scratch) && std::ranges::none_of(variant->files, is_it))
-        inputs.mentioned_file(file);
-    }
-  }
+  if (is_emulated())
+    inputs.value("the emulator", shell_join(compiler.emulator));
+  WorkloadFiles(*this, inputs.out()).describe(inputs);
 }
 
 } // namespace pgo_build

@@ -1,14 +1,15 @@
 #include "pgo_build/workload/run.hpp"
 
 #include "pgo_build/build/build.hpp"
+#include "pgo_build/build/swap.hpp"
 #include "pgo_build/pipeline/expectation.hpp"
 #include "pgo_build/support/descendants.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
+#include "pgo_build/workload/files.hpp"
 #include "pgo_build/workload/replay.hpp"
 
-#include "pgo_build/build/swap.hpp"
 #include <csignal>
 #include <fmt/format.h>
 
@@ -24,16 +25,33 @@ bool builds_a_project(const BoundWorkload& bound) {
   return build != nullptr && !build->source.empty();
 }
 
+bool is_crash(const ExitStatus& status) {
+  const int signal =
+      status.signal != 0 ? status.signal : status.code - 128; // As a shell reports it.
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+         signal == SIGTRAP;
+}
+
 class WorkloadRun {
 public:
-  WorkloadRun(const BoundWorkload& bound, Recorder& recorder, StepContext& context)
-      : bound_(bound), workload_(bound.workload), recorder_(recorder), context_(context) {
-    if (workload_.expect)
+  WorkloadRun(const BoundWorkload& bound, Recorder& recorder, StepContext& context, Output output)
+      : bound_(bound), workload_(bound.workload), recorder_(recorder), context_(context),
+        silent_(output == Output::Discard) {
+    if (workload_.expect && !silent_)
       awaited_.emplace(*workload_.expect);
   }
 
   WorkloadResult run() {
     prepare_folders();
+    WorkloadFiles files(bound_, context_.out());
+    files.before_run();
+    run_commands();
+    files.after_run(context_);
+    return result_;
+  }
+
+private:
+  void run_commands() {
     const SwappedFiles swapped(bound_.variant->tree, bound_.variant->swaps, context_.out());
     try {
       if (workload_.service)
@@ -50,11 +68,10 @@ public:
     }
     end_processes();
     result_.output_hash = output_.digest();
-    return result_;
   }
 
-private:
   void prepare_folders() {
+    bound_.write_helper_files(context_.out());
     context_.out().make_empty(bound_.scratch);
     if (builds_a_project(bound_))
       context_.out().make_empty(bound_.build_tree);
@@ -80,6 +97,7 @@ private:
   }
 
   void read(std::string_view line) {
+    result_.printed_bytes += line.size() + 1;
     tail_.add(line);
     recorder_.read(line);
     if (line.ends_with('\r'))
@@ -91,7 +109,7 @@ private:
   /// A service blocks once its pipe is full, so every wait for something else reads it too.
   void tick(const Process& process) {
     if (service_)
-      service_->wait_for(Seconds(0.01));
+      service_->wait_for(Seconds(silent_ ? 0 : 0.01));
     recorder_.watch(context_, process);
   }
 
@@ -110,7 +128,8 @@ private:
                              last_group_ = process.pid();
                              tick(process);
                            },
-                       .fixed_addresses = recorder_.wants_fixed_addresses()};
+                       .fixed_addresses = recorder_.wants_fixed_addresses(),
+                       .silent = silent_};
     LineSplitter printed([this](std::string_view line) {
       context_.output(line);
       read(line);
@@ -123,10 +142,13 @@ private:
     const ExitStatus status = run_or_explain(
         step.recorded ? recorder_.wrap(step.command, recorded_++) : step.command, options);
     printed.finish();
-    if (step.recorded)
+    if (step.recorded) {
       result_.seconds += status.wall_seconds;
-    else if (!service_)
+      result_.usage.add(status.usage);
+    } else if (!service_) {
       recorder_.forget(context_);
+    }
+    result_.crashed = is_crash(status);
     if (status.timed_out)
       throw failure(
           fmt::format("timed out after {} seconds", workload_.timeout_seconds.value_or(0)),
@@ -157,9 +179,10 @@ private:
 
   void start_service(const Service& service) {
     const Command command = bound_.service_command(service.run);
-    service_ = context_.start(
-        recorder_.wrap(command, recorded_++), [this](std::string_view line) { read(line); },
-        recorder_.wants_fixed_addresses());
+    service_ = context_.start(recorder_.wrap(command, recorded_++),
+                              {.on_line = [this](std::string_view line) { read(line); },
+                               .fixed_addresses = recorder_.wants_fixed_addresses(),
+                               .silent = silent_});
     const Seconds limit = time_left().value_or(default_time_to_get_ready);
     const Stopwatch waited;
     while (!service.ready.empty() && !is_ready(service, limit - waited.elapsed())) {
@@ -211,6 +234,8 @@ private:
     if (service_) {
       service_->stop(Seconds(1));
       context_.account(service_->status());
+      result_.usage.add(service_->status().usage);
+      result_.crashed = result_.crashed || (result_.failure && is_crash(service_->status()));
     }
     const Seconds patience = result_.failure ? Seconds(0) : time_for_stragglers;
     const Stopwatch waited;
@@ -228,6 +253,7 @@ private:
   const Workload& workload_;
   Recorder& recorder_;
   StepContext& context_;
+  bool silent_;
   Stopwatch clock_;
   std::optional<Expectation> awaited_;
   OutputTail tail_;
@@ -241,8 +267,9 @@ private:
 
 } // namespace
 
-WorkloadResult run_workload(const BoundWorkload& bound, Recorder& recorder, StepContext& context) {
-  return WorkloadRun(bound, recorder, context).run();
+WorkloadResult run_workload(const BoundWorkload& bound, Recorder& recorder, StepContext& context,
+                            Output output) {
+  return WorkloadRun(bound, recorder, context, output).run();
 }
 
 Commands preview_workload(const BoundWorkload& bound, const Recorder& recorder) {

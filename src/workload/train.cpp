@@ -30,13 +30,15 @@ struct Train {
   Outcome<Trained> run(StepContext& context) const {
     context.out().make_empty(output);
     recorder->begin(context);
-    const WorkloadResult result = run_workload(bound, *recorder, context);
+    WorkloadResult result = run_workload(bound, *recorder, context);
+    if (result.failure && !bound.workload.allow_failure)
+      result.failure = recorder->explain(*result.failure, context);
     if (result.failure)
       raise_unless_allowed(*result.failure, bound, ExitCode::StepFailed, context);
     Outcome<Trained> outcome{.outputs = {output}};
     try {
       outcome.result = recorder->finish(context, output);
-      if (fs::is_empty(output))
+      if (fs::is_empty(output) && !outcome.result.empty)
         throw failure(bound.title() + " wrote no profile", recorder->advice());
     } catch (const Error& error) {
       if (!result.failure)
@@ -48,7 +50,7 @@ struct Train {
     outcome.result.failed = result.failure.has_value();
     outcome.result.seconds = result.seconds;
     context.out().discard(raw);
-    context.out().discard(bound.scratch);
+    bound.clean_up(context.out());
     return outcome;
   }
 };

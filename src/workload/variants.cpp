@@ -8,8 +8,10 @@ namespace pgo_build {
 
 bool reaches_into_the_tree(const Plan& plan, const Workload& workload) {
   const auto leads_there = [&](const std::string& placeholder) {
-    return placeholder == "build" || (placeholder.starts_with("target:") &&
-                                      !contains(plan.project->products(), placeholder.substr(7)));
+    return placeholder == "build" || placeholder == "link_flags" ||
+           (placeholder == "bin" && !plan.request.pipeline.helpers.empty()) ||
+           (placeholder.starts_with("target:") &&
+            !contains(plan.project->products(), placeholder.substr(7)));
   };
   return std::holds_alternative<CtestWork>(workload.work) ||
          std::ranges::any_of(placeholders_in(workload), leads_there);

@@ -72,7 +72,10 @@ TEST(Input, TheDriverStaysSmallHoweverMuchIsPrinted) {
   project.pipeline(R"({"train": [{"name": "peak",
     "shell": "${target:app} 500; grep VmHWM /proc/$PPID/status > ${source}/peak"}]})");
   project.succeed({"--no-optimized-build", "--use-make"});
-  EXPECT_GT(fs::file_size(project.out / "logs/instrumented.build.log"), 200000000);
+  const std::string log = read_file(project.out / "logs/instrumented.build.log");
+  EXPECT_LT(log.size(), 36U << 20U);
+  EXPECT_TRUE(contains(log, "size limit"));
+  EXPECT_TRUE(log.ends_with("Built target app\n")) << log.substr(log.size() - 100);
   const Strings fields = split(replace_all(read_file(project.source / "peak"), "\t", " "), ' ');
   EXPECT_LT(parse_unsigned(fields.at(1)).value_or(UINT64_MAX), 50 * 1024);
 }

@@ -72,7 +72,7 @@ TEST_F(Workloads, AFailureNamesTheWorkloadTheEvidenceAndTheFix) {
   const std::vector<std::pair<std::string, Strings>> faults{
       {R"("run": ["${target:app}", "9"], "expect": "^ok")", {"no line that matches \"^ok\""}},
       {R"("run": ["true"])", {"wrote no profile", "${target:NAME}"}},
-      {R"("run": ["no-such-program"])", {"cannot run no-such-program"}},
+      {R"("run": ["no-such-program"], "env": {"PATH": "/bin"})", {"cannot run no-such-program"}},
       {R"("run": ["cat", "main.c"])", {"${source}/main.c"}},
       {R"("shell": "kill -SEGV $$")", {"signal 11"}},
       {R"("shell": "setsid sleep 600 & sleep 600", "timeout": 0.3)", {"timed out after 0.3"}},

@@ -90,11 +90,13 @@ TEST(Placeholders, AreRefusedWhereNoQuotingIsSafe) {
                 HasSubstr(refusal.second));
 }
 
-TEST(Placeholders, PlainWordsAreThoseTheShellLeavesAlone) {
-  EXPECT_THAT(
-      plain_words(R"x(${target:a} "${source}/x y"<in|b\ c *.txt $V ~/d '*' "$(cat e)" # f)x",
-                  with_source("/s $*")),
-      ElementsAre("/bin/a", "/s $*/x y", "in", "b c", "*", "cat", "e"));
+TEST(Placeholders, WordsThatMayNameFilesHaveAStarForEachSubstitution) {
+  const ShellLine line = expand_shell_line(
+      R"x(${target:a} "${source}/x y"<in|b\ c *.txt $V/w d/$f_1.c "$(cat e)" >in.out 2>> log # f)x",
+      with_source("/s $*"));
+  EXPECT_THAT(line.words,
+              ElementsAre("/bin/a", "/s $*/x y", "in", "b c", "*.txt", "d/*.c", "cat", "e", "2"));
+  EXPECT_THAT(line.redirected, ElementsAre("in.out", "log"));
 }
 
 TEST(Placeholders, AreFoundAnywhereInAWorkload) {

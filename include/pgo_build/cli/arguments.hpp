@@ -17,9 +17,12 @@ struct BuildArguments {
   Strings targets;
   Strings train;
   Strings benchmark;
+  Strings inputs; ///< Of those two.
   /// What flags change in the pipeline once it has been read, in the order in which they came.
   std::vector<std::function<void(Pipeline&)>> overrides;
 
+  std::string command; ///< The whole line, for the report.
+  std::optional<double> time_limit;
   bool graph = false;
   bool fresh = false;
   bool low_disk = false;
@@ -38,6 +41,13 @@ struct MergeArguments {
 
 struct ShowArguments {
   fs::path file;
+  bool json = false;
+  std::string compiler;
+};
+
+struct DiffArguments {
+  fs::path a;
+  fs::path b;
   bool json = false;
   std::string compiler;
 };

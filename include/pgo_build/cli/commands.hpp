@@ -12,6 +12,9 @@ int run_command(const InitArguments& given);
 int run_command(const DoctorArguments& given);
 int run_command(const UnpackArguments& given);
 
+/// For a command that a signal or --time-limit stopped.
+int exit_code_of_interrupt();
+
 /// The program pgo-build-cc, which is installed beside this one.
 inline fs::path installed_launcher() {
   return fs::read_symlink("/proc/self/exe").replace_filename("pgo-build-cc");

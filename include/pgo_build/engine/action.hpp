@@ -22,6 +22,11 @@ template <typename Result = NoResult> struct Outcome {
   std::string reason; ///< Why it had work, although its inputs were the same.
 };
 
+/// Thrown by a step that finds nothing to work on. Its text is a warning, and the run goes on.
+struct Skipped : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 /// How much of the machine a step takes.
 enum class Demand : std::uint8_t { OneJob, WholeMachine };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo_build/engine/file_hashes.hpp"
+#include "pgo_build/engine/out_folder.hpp"
 #include "pgo_build/support/command.hpp"
 
 namespace pgo_build {
@@ -12,8 +13,7 @@ class Inputs {
 public:
   struct Sources {
     FileHashes& hashes;
-    /// True for what a folder's contents leave out, because pgo-build itself writes it.
-    std::function<bool(const fs::path&)> is_ours;
+    const OutFolder& out; ///< A folder's contents leave out what pgo-build itself writes.
     /// For a file that was deleted to save disk, the value that the step last recorded.
     std::function<std::optional<std::string>(const std::string& label, const fs::path&)> remembered;
   };
@@ -28,18 +28,16 @@ public:
   /// The contents of a file or folder, labelled by its path.
   void file(const fs::path& path);
   void files(const std::string& label, const Paths& paths);
-  /// A word that may name a file, which the step may read or may write. If it is a file, its
-  /// contents count as they are once the step has run.
-  void mentioned_file(const fs::path& path);
+  /// `hash` gives the value of something at `path`, or nothing if it does not count. For what
+  /// --low-disk has deleted, the last value stands.
+  void found_at(const fs::path& path, const std::function<std::string(FileHashes&)>& hash);
 
-  /// Reads the mentioned files again.
-  void refresh();
+  [[nodiscard]] const OutFolder& out() const { return sources_.out; }
   [[nodiscard]] const Description& description() const { return description_; }
 
 private:
   Sources sources_;
   Description description_;
-  Paths mentioned_;
 };
 
 /// What differs, in a few words; empty if nothing does.

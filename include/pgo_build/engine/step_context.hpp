@@ -14,13 +14,18 @@ class StepContext : public Runner {
 public:
   StepContext(std::string id, const OutFolder& out, Observer& observer, FileHashes& hashes);
 
+  StepContext(const StepContext&) = delete;
+  StepContext& operator=(const StepContext&) = delete;
+  ~StepContext() override;
+
   ExitStatus run(const Command& command, const RunOptions& options) override;
   /// Starts a command that runs beside others. The caller polls it, and calls `account` at its end.
-  std::unique_ptr<Process> start(const Command& command, LineSink on_line, bool fixed_addresses);
+  std::unique_ptr<Process> start(const Command& command, const RunOptions& options);
   void account(const ExitStatus& status) override { usage_.add(status.usage); }
   /// Ends what this step's commands left running, and returns their names.
   Strings end_leftovers(Seconds patience) const;
 
+  /// Past a size limit, the log keeps only the last lines.
   void log(std::string_view line);
   /// Logs and shows a line that a command printed, unless it is noise.
   void output(std::string_view line);
@@ -36,6 +41,9 @@ public:
   Json previous = Json::object();
   /// Keeps commands and their output out of the log, for a step that repeats them many times.
   bool quiet = false;
+  /// Set if files that the step described as inputs changed while it ran: true if the step itself
+  /// wrote them all. They are then described again, as they are now.
+  std::optional<bool> wrote_changed_inputs;
 
 private:
   Command announce(const Command& command);
@@ -45,6 +53,8 @@ private:
   const OutFolder& out_;
   fs::path log_path_;
   Descriptor log_;
+  std::uint64_t logged_bytes_ = 0;
+  std::string log_tail_;
   std::string mark_;
   Observer& observer_;
   FileHashes& hashes_;

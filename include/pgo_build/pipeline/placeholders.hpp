@@ -1,7 +1,8 @@
-// ${target:NAME}, ${source}, ${build}, ${work} and ${jobs} in a workload's text.
+// ${target:NAME}, ${source} and the other placeholders in a workload's text.
 #pragma once
 
 #include "pgo_build/pipeline/pipeline.hpp"
+#include "pgo_build/pipeline/shell_line.hpp"
 
 namespace pgo_build {
 
@@ -11,6 +12,10 @@ struct Placeholders {
   std::string build;
   std::string work;
   std::string jobs;
+  std::string cc;
+  std::string cxx;
+  std::string link_flags;
+  std::function<std::string()> bin = [] { return ""; };
 };
 
 /// `$${` becomes `${`; an unknown or unclosed placeholder is bad input.
@@ -20,8 +25,8 @@ std::string expand(std::string_view text, const Placeholders& values);
 /// placeholder stands bare, in single or double quotes, or in a command substitution.
 std::string expand_for_shell(std::string_view line, const Placeholders& values);
 
-/// The expanded words of a shell line that the shell would take literally, and so may name files.
-Strings plain_words(std::string_view line, const Placeholders& values);
+/// The same, with the words that may name files.
+ShellLine expand_shell_line(std::string_view line, const Placeholders& values);
 
 /// What stands between the braces of each placeholder anywhere in the workload, without repeats.
 Strings placeholders_in(const Workload& workload);

@@ -15,7 +15,10 @@ struct MarkedValue {
 
 struct ShellLine {
   std::string text;
-  Strings plain_words; ///< Those that the shell does not expand, without their quotes.
+  /// Without their quotes, and with a * for each thing that the shell substitutes. One that starts
+  /// with such a thing could be anything, and is left out.
+  Strings words;
+  Strings redirected; ///< The same, for the files that follow > and >>.
 };
 
 /// Puts one value at each mark. A place where no quoting is safe is bad input.

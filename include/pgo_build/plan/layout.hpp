@@ -7,6 +7,7 @@ namespace pgo_build {
 
 struct Layout {
   fs::path out;
+  fs::path cache_dir; ///< --cache-dir; may be empty.
 
   [[nodiscard]] fs::path tree(const std::string& stage) const { return out / stage; }
   [[nodiscard]] fs::path training_tree() const { return out / "instrumentation_run"; }
@@ -22,7 +23,9 @@ struct Layout {
   [[nodiscard]] fs::path launcher() const { return hidden() / "bin/pgo-build-cc"; }
   /// A response file, so that another -j changes no link command.
   [[nodiscard]] fs::path lto_jobs() const { return hidden() / "lto-jobs"; }
-  [[nodiscard]] fs::path parse_cache() const { return hidden() / "parse-cache"; }
+  [[nodiscard]] fs::path parse_cache() const {
+    return cache_dir.empty() ? hidden() / "parse-cache" : cache_dir;
+  }
   [[nodiscard]] fs::path parse_counts() const { return hidden() / "parse-counts"; }
   [[nodiscard]] fs::path prefix(const std::string& name) const {
     return hidden() / "prefixes" / name;

@@ -17,6 +17,7 @@ struct Request {
   fs::path pipeline_file;
   fs::path source; ///< The folder of the top CMakeLists.txt.
   fs::path out;
+  fs::path cache_dir;        ///< Holds the parse cache, in place of the out folder.
   Definitions extra_defines; ///< From the command line; they win over the pipeline's.
   Generator generator = Generator::Ninja;
   unsigned jobs = 1;

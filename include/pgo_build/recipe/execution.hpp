@@ -19,7 +19,7 @@ Commands preview_set_up(const Plan& plan);
 RunResult run_plan(const Plan& plan, const Schedule& schedule, const OutFolder& out,
                    const fs::path& launcher, Observer& observer);
 
-/// All but how the run ended.
-RunReport summarize_run(const Plan& plan, const RunResult& run);
+/// Adds all that the steps found out, but not how the run ended.
+void add_results(RunReport& report, const Plan& plan, const RunResult& run);
 
 } // namespace pgo_build

@@ -8,7 +8,13 @@
 
 namespace pgo_build {
 
-enum class ExitCode : std::uint8_t { Done = 0, StepFailed = 1, BadInput = 2, GateFailed = 3 };
+enum class ExitCode : std::uint8_t {
+  Done = 0,
+  StepFailed = 1,
+  BadInput = 2,
+  GateFailed = 3,
+  OutOfTime = 75
+};
 
 class Error : public std::runtime_error {
 public:

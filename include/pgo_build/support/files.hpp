@@ -41,6 +41,11 @@ std::string read_head(const fs::path& file, std::size_t size);
 void for_each_block(const fs::path& file, const ByteSink& sink);
 void for_each_line(const fs::path& file, const LineSink& sink);
 
+/// Refuses a device, a pipe or a socket, as everything here that publishes by rename does.
+void require_replaceable(const fs::path& file);
+/// Refuses at once an absolute path that could not be published later.
+void require_writable(const fs::path& file);
+
 /// Publishes by rename, so that a reader sees the old contents or the new. Creates the folder.
 void write_file(const fs::path& file, std::string_view contents);
 /// Leaves the file and its timestamp alone if it already holds `contents`.

@@ -11,6 +11,8 @@ struct Interrupted : std::exception {
 };
 
 void catch_interrupts();
+/// Makes SIGALRM such a request too, and sends it after this time.
+void interrupt_after(double seconds);
 /// The first signal that was caught, or 0.
 int interrupt_signal();
 void throw_if_interrupted();

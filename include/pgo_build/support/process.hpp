@@ -22,6 +22,7 @@ struct ProcessOptions {
   ByteSink on_output;           ///< Standard output; standard error too, unless `on_error` is set.
   ByteSink on_error;            ///< Standard error.
   bool fixed_addresses = false; ///< Turn address randomization off, where the system allows it.
+  bool silent = false;          ///< Both streams are /dev/null, so that reading them costs no time.
 };
 
 class Process {

@@ -11,6 +11,7 @@ struct RunOptions {
   std::optional<Seconds> timeout;
   std::function<void(const Process&)> on_tick; ///< Called about ten times a second.
   bool fixed_addresses = false;                ///< See ProcessOptions.
+  bool silent = false;                         ///< Likewise.
 };
 
 /// Runs commands. A step's runner also logs them and adds up what they consume.

@@ -21,6 +21,9 @@ struct BoundWorkload {
   Workload workload;
   std::shared_ptr<const Variant> variant;
   BuildTool tool;
+  Toolchain compiler;
+  Strings programs;              ///< The variant's, by target name; the products first.
+  bool needs_its_prefix = false; ///< So its programs must be run where they are.
   fs::path source;
   fs::path scratch;    ///< ${work}
   fs::path build_tree; ///< Where a `build` workload builds.
@@ -34,15 +37,25 @@ struct BoundWorkload {
   /// A path from the pipeline file, expanded and absolute.
   [[nodiscard]] fs::path path(const std::string& text) const;
 
+  /// Writes the files that its placeholders name.
+  void write_helper_files(const OutFolder& out) const;
+  /// Deletes those, and its scratch folder.
+  void clean_up(const OutFolder& out) const;
+
   void describe(Inputs& inputs) const;
   /// A workload that may use several cores, a port or a shared folder runs alone.
   [[nodiscard]] Demand demand() const;
 
-private:
   [[nodiscard]] Placeholders placeholders() const;
+  /// A command with its folder and its environment.
   [[nodiscard]] Command in_its_setting(Strings args) const;
+
+private:
+  [[nodiscard]] fs::path helper_files() const { return scratch.string() + ".files"; }
+  [[nodiscard]] bool is_emulated() const;
+  [[nodiscard]] fs::path bin() const;
+  [[nodiscard]] Strings link_flags() const;
   [[nodiscard]] std::vector<WorkloadCommand> build_commands(const BuildWork& build) const;
-  void describe_files(Inputs& inputs) const;
 };
 
 /// Binds a workload for the step `id`.

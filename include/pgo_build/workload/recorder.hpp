@@ -31,6 +31,8 @@ public:
 
   /// Writes the profiles into the empty folder `output`, or nothing if there is no profile.
   virtual Trained finish(StepContext& /*context*/, const fs::path& /*output*/) { return {}; }
+  /// May find out that the recording itself made the workload fail, and say so.
+  virtual Error explain(Error failure, StepContext& /*context*/) { return failure; }
   /// What to do about a workload that wrote no profile.
   [[nodiscard]] virtual std::string advice() const { return ""; }
 };

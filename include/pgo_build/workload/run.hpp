@@ -10,10 +10,17 @@ struct WorkloadResult {
   std::optional<Error> failure; ///< Names the workload.
   double seconds = 0;           ///< Of its recorded commands.
   std::string output_hash;      ///< Of their standard output.
+  std::uint64_t printed_bytes = 0;
+  Usage usage;          ///< Of its recorded commands and its service.
+  bool crashed = false; ///< The failure is a signal that a faulty program gets, such as SIGSEGV.
 };
 
+/// With `Discard`, all goes to /dev/null, so that timing is fair; "expect" is then not checked.
+enum class Output : std::uint8_t { Read, Discard };
+
 /// Leaves no process behind.
-WorkloadResult run_workload(const BoundWorkload& bound, Recorder& recorder, StepContext& context);
+WorkloadResult run_workload(const BoundWorkload& bound, Recorder& recorder, StepContext& context,
+                            Output output = Output::Read);
 
 Commands preview_workload(const BoundWorkload& bound, const Recorder& recorder);
 
