@@ -101,6 +101,9 @@ Arguments parse_arguments(const Strings& words) {
       refuse_extras(app);
     throw bad_input(error.what(), "see pgo-build --help");
   }
+  for (const std::string key : {"pgo", "lto", "bolt"})
+    if (app.count("--" + key) > 0)
+      given.overrides.emplace_back([key](Pipeline& pipeline) { pipeline.stated.push_back(key); });
   return commands.chosen.value_or(std::move(given));
 }
 

@@ -156,6 +156,8 @@ Request make_request(const BuildArguments& given) {
   for (auto& [stage, settings] : request.pipeline.stages)
     expand_source(settings, request.source);
   override_pipeline(request.pipeline, given);
+  if (request.project.compiler.empty())
+    request.project.compiler = request.pipeline.compiler;
   if (find_program("ninja").empty())
     request.generator = Generator::Make;
   request.jobs = request.jobs_given ? request.jobs : usable_cores();

@@ -158,8 +158,24 @@ void read_platform_keys(const Field& root, const fs::path& base, Pipeline& pipel
     pipeline.sysroot = path_from_base(base, read_nonempty_literal(*field));
   if (const auto field = root.find("prefix"))
     pipeline.prefix = path_from_base(base, read_nonempty_literal(*field));
+}
+
+/// The choices that --tune makes only with consent.
+void read_tuning_keys(const Field& root, const fs::path& base, Pipeline& pipeline) {
+  if (const auto field = root.find("compiler")) {
+    pipeline.compiler = read_nonempty_literal(*field);
+    if (contains(pipeline.compiler, "/"))
+      pipeline.compiler = path_from_base(base, pipeline.compiler);
+  }
   if (const auto field = root.find("allocator"))
     pipeline.allocator = allocator_names()[field->choice(allocator_names())];
+  if (const auto field = root.find("non_pie"))
+    pipeline.non_pie = field->boolean();
+  if (const auto field = root.find("static_cxx"))
+    pipeline.static_cxx = field->boolean();
+  if (const auto field = root.find("tune_allow"))
+    pipeline.tune_allow = field->strings(
+        [](const Field& item) { return tune_allow_names()[item.choice(tune_allow_names())]; });
 }
 
 void read_optimization_keys(const Field& root, const Strings& pgo_modes, Pipeline& pipeline) {
@@ -206,6 +222,9 @@ Pipeline parse_pipeline(std::string_view text, const std::string& origin, const 
   Pipeline pipeline;
   read_project_keys(root, base, pipeline);
   read_platform_keys(root, base, pipeline);
+  read_tuning_keys(root, base, pipeline);
+  for (const Field& member : root.members())
+    pipeline.stated.push_back(member.key());
   read_optimization_keys(root, pgo_modes, pipeline);
   pipeline.train = read_workloads(root.require("train", R"([{"run": ["${target:app}"]}])"), base);
   if (const auto field = root.find("benchmark"))

@@ -1,6 +1,38 @@
 #include "pgo_build/plan/request.hpp"
 
+#include "pgo_build/pipeline/placeholders.hpp"
+
+#include <algorithm>
+
 namespace pgo_build {
+namespace {
+
+bool may_run(const std::vector<Workload>& workloads, const std::string& helper) {
+  return std::ranges::any_of(workloads, [&](const Workload& workload) {
+    const Strings used = placeholders_in(workload);
+    return std::holds_alternative<CtestWork>(workload.work) || contains(used, "build") ||
+           contains(used, "bin") || contains(used, "target:" + helper);
+  });
+}
+
+} // namespace
+
+Strings idle_helpers(const Request& request, StageKind stage) {
+  const Pipeline& pipeline = request.pipeline;
+  Strings idle = pipeline.helpers;
+  std::erase_if(idle, [&](const std::string& helper) {
+    const bool trains = may_run(pipeline.train, helper);
+    const bool timed = may_run(pipeline.benchmark, helper);
+    const bool checks = may_run(pipeline.check, helper);
+    // The instrumented build counts the benchmarks too, and whatever may ship is rehearsed.
+    const bool may_ship = stage == StageKind::Optimized || request.measure.ship_best;
+    if (stage == StageKind::Instrumented ? trains || timed
+                                         : timed || (may_ship && (trains || checks)))
+      return true;
+    return !trains && !timed && !checks; // It is used in some way that no workload shows.
+  });
+  return idle;
+}
 
 CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage) {
   CmakeSettings settings = pipeline.cmake;

@@ -77,27 +77,30 @@ void plan_choice(Plan& plan, std::vector<Candidate> candidates) {
   plan_shipping(plan, candidates, measurement);
 }
 
-std::unique_ptr<Plan> make_plan(Request request, const LlvmOptions& llvm) {
-  std::unique_ptr<Plan> plan = begin_plan(std::move(request), llvm);
-  BoltPlanner bolt(*plan);
-  const std::optional<Profile> profile = plan_up_to_profile(*plan);
-  if (!plan->request.optimized_build)
-    return plan;
-  const Pipeline& pipeline = plan->request.pipeline;
-  Candidate optimized = plan_optimized(*plan, main_tree,
-                                       {.profile = profile,
-                                        .lto = pipeline.lto,
-                                        .partial_training = pipeline.partial_training,
-                                        .for_bolt = bolt.is_on()},
-                                       bolt);
+std::vector<Candidate> plan_candidates(Plan& plan) {
+  BoltPlanner bolt(plan);
+  const std::optional<Profile> profile = plan_up_to_profile(plan);
+  if (!plan.request.optimized_build)
+    return {};
+  const Pipeline& pipeline = plan.request.pipeline;
+  const Settings settings{.profile = profile,
+                          .lto = pipeline.lto,
+                          .partial_training = pipeline.partial_training,
+                          .for_bolt = bolt.is_on()};
+  Candidate optimized = plan_optimized(plan, main_tree, settings, bolt);
   optimized.name = profile ? "pgo" : "plain";
   optimized.is_fallback = !profile;
-  plan->closing_lines.emplace_back(optimized.tree.build,
-                                   "Final build directory: " + optimized.tree.path.string());
-  std::vector<Candidate> candidates{optimized};
-  if (bolt.is_on())
-    candidates.push_back(bolt.plan(optimized));
-  plan_choice(*plan, candidates);
+  plan.closing_lines.emplace_back(optimized.tree.build,
+                                  "Final build directory: " + optimized.tree.path.string());
+  if (!bolt.is_on())
+    return {optimized};
+  return {optimized, bolt.plan(optimized)};
+}
+
+std::unique_ptr<Plan> make_plan(Request request, const LlvmOptions& llvm) {
+  std::unique_ptr<Plan> plan = begin_plan(std::move(request), llvm);
+  if (const std::vector<Candidate> candidates = plan_candidates(*plan); !candidates.empty())
+    plan_choice(*plan, candidates);
   return plan;
 }
 

@@ -68,6 +68,7 @@ void add_pgo_flags(FlagTable& flags, BuildArguments& given);
 void add_bolt_flags(FlagTable& flags, BuildArguments& given);
 void add_measure_flags(FlagTable& flags, BuildArguments& given);
 void add_ship_flags(FlagTable& flags, BuildArguments& given);
+void add_tune_flags(FlagTable& flags, BuildArguments& given);
 void add_running_flags(FlagTable& flags, BuildArguments& given);
 
 } // namespace pgo_build

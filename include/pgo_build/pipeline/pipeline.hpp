@@ -95,9 +95,14 @@ struct Pipeline {
   bool stage1_auto = false; ///< An installed toolchain may stand in for LLVM's stage1.
   bool precompiled_headers = true;
   bool portable = false;
-  fs::path sysroot;              ///< Absolute, or empty.
-  fs::path prefix;               ///< Where the result will live; empty: in final/.
-  std::string allocator;         ///< Empty if the file does not say.
+  fs::path sysroot;      ///< Absolute, or empty.
+  fs::path prefix;       ///< Where the result will live; empty: in final/.
+  std::string allocator; ///< Empty if the file does not say.
+  std::string compiler;
+  bool non_pie = false;
+  bool static_cxx = false;
+  Strings tune_allow;
+  Strings stated;                ///< The top-level keys that the file or a flag gave.
   std::string pgo = default_pgo; ///< The name of a scheme of the pgo layer, or `no_pgo`.
   LtoMode lto = LtoMode::Project;
   BoltMode bolt = BoltMode::Off;
@@ -117,6 +122,9 @@ inline Strings stage_kind_names() { return {"stage1", "instrumented", "optimized
 inline Strings lto_mode_names() { return {"project", "thin", "full", "off"}; }
 inline Strings bolt_mode_names() { return {"off", "instrument", "perf", "lbr", "auto"}; }
 inline Strings allocator_names() { return {"system", "huge-pages", "mimalloc", "jemalloc"}; }
+inline Strings tune_allow_names() {
+  return {"compiler", "allocator", "non-pie", "static-cxx", "all"};
+}
 
 /// Modes by their names in files and flags, in any letter case. Another name is bad input.
 LtoMode parse_lto_mode(std::string_view name);

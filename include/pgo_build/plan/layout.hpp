@@ -30,6 +30,8 @@ struct Layout {
   [[nodiscard]] fs::path prefix(const std::string& name) const {
     return hidden() / "prefixes" / name;
   }
+  /// Shared libraries from outside the project that ship with it.
+  [[nodiscard]] fs::path libraries() const { return hidden() / "libraries"; }
   [[nodiscard]] fs::path publishing() const { return hidden() / "publishing"; }
   /// What a step keeps, what it records on the way there, and its workload's ${work}.
   [[nodiscard]] fs::path result(const std::string& step) const { return of("results", step); }

@@ -35,6 +35,10 @@ struct Request {
   [[nodiscard]] bool trains_pgo() const { return uses_pgo() && pgo.use_profile.empty(); }
 };
 
+/// The helpers that some workload may run, but none of this stage's. A program among them need not
+/// be built there.
+Strings idle_helpers(const Request& request, StageKind stage);
+
 /// The pipeline's "cmake", joined with its entry in "stages" if a stage is given.
 CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage);
 

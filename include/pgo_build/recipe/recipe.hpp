@@ -20,6 +20,9 @@ std::optional<Profile> plan_up_to_profile(Plan& plan);
 Candidate plan_optimized(Plan& plan, const std::string& name, const Settings& settings,
                          const BoltPlanner& bolt);
 
+/// Adds all that the request asks to build. Empty with --no-optimized-build.
+std::vector<Candidate> plan_candidates(Plan& plan);
+
 /// Times the candidates against the baseline, if there are benchmarks, and ships one.
 void plan_choice(Plan& plan, std::vector<Candidate> candidates);
 
