@@ -143,11 +143,14 @@ Flag llvm_option(std::span<const std::string> words) {
           "-mllvm", words.back()};
 }
 
-/// What CMake passes through -Xclang for a precompiled header, and what LLVM adds for ccache.
-std::optional<Flag> precompiled_header_flag(std::span<const std::string> words) {
+/// What may come through -Xclang: CMake's flags for a precompiled header, what LLVM adds to those
+/// for ccache, and the instrumentation as pgo-build-cc itself spells it for ccache.
+std::optional<Flag> cc1_flag(std::span<const std::string> words) {
   const std::string& name = words[1];
   if (is_listed(name, "-include -include-pch") && words.size() >= 4 && words[2] == "-Xclang")
     return Flag{FlagRole::SearchPath, Strings(words.begin(), words.begin() + 4), name, words[3]};
+  if (is_listed(name, "-fprofile-instrument=llvm -fprofile-instrument-path=*"))
+    return Flag{FlagRole::Stage, {words[0], name}, name, ""};
   if (is_listed(name, "-emit-pch -fno-pch-timestamp"))
     return Flag{
         name == "-emit-pch" ? FlagRole::Output : FlagRole::Shared, {words[0], name}, name, ""};
@@ -161,7 +164,7 @@ Flag read_flag(std::span<const std::string> words) {
   if (words.size() >= 4 && word == "-Xclang" && words[1] == "-mllvm" && words[2] == "-Xclang")
     return llvm_option(words.first(4));
   if (words.size() >= 2 && word == "-Xclang")
-    if (std::optional<Flag> flag = precompiled_header_flag(words))
+    if (std::optional<Flag> flag = cc1_flag(words))
       return std::move(*flag);
   if (words.size() >= 2 && word == "-mllvm")
     return llvm_option(words.first(2));

@@ -53,6 +53,7 @@ bool maps_build_folder_away(const Compile& compile, const std::string& build) {
 std::string lto_of_parse(const Compile& compile, const ParseCacheSettings& settings) {
   const Flag* level = compile.last("-O");
   const bool instruments = compile.last("-fprofile-generate") != nullptr ||
+                           compile.last("-fprofile-instrument=") != nullptr ||
                            compile.last("-fcs-profile-generate") != nullptr;
   const bool can_borrow = level != nullptr && level->name != "-O0" &&
                           (instruments || compile.last("-fno-rtti") == nullptr);

@@ -23,8 +23,8 @@ LauncherKind distributor_among(const Strings& words) {
   return LauncherKind::Other;
 }
 
-/// What the driver would pass to cc1 for -fprofile-generate, which distcc and icecc keep local.
-/// It reaches the local preprocessor too, which defines the same macro for it.
+/// What the driver would pass to cc1 for -fprofile-generate, which distcc and icecc keep local,
+/// and ccache ties to one folder. It reaches the preprocessor too, which defines the same macro.
 Strings instrumentation_for_cc1(const std::string& flag) {
   Strings words{"-Xclang", "-fprofile-instrument=llvm"};
   if (const std::size_t equals = flag.find('='); equals != std::string::npos) {
@@ -34,22 +34,31 @@ Strings instrumentation_for_cc1(const std::string& flag) {
   return words;
 }
 
-Strings args_for_workers(const Compile& compile, LauncherKind kind) {
+/// Empty if the flag that names the profile is to stay as it is.
+std::string profile_flag_for(LauncherKind kind, const Compile& compile, const std::string& flag) {
+  // icecc's workers run in a chroot, where no path leads to the profile.
+  if (kind == LauncherKind::Icecc || compile.profile.empty())
+    return "";
+  // ccache hashes this path as it is written, whatever its base_dir.
+  if (kind == LauncherKind::Ccache)
+    return flag.substr(0, flag.find('=')) + "=" + fs::proximate(compile.profile).string();
+  // Not cc1's own spelling: ccache would not see that it names a file, and give stale objects.
+  return "-fprofile-instr-use=" + fs::absolute(compile.profile).string();
+}
+
+Strings respelled_args(const Compile& compile, LauncherKind kind) {
   const Flag* generate = compile.last("-fno-profile-generate") == nullptr
                              ? compile.last("-fprofile-generate")
                              : nullptr;
-  // icecc's workers run in a chroot, where no path leads to the profile.
-  const bool sends_profile = kind == LauncherKind::Distcc && !compile.profile.empty();
   Strings args;
   for (const Flag& flag : compile.flags) {
+    const bool uses_profile =
+        flag.name.starts_with("-fprofile-use") || flag.name.starts_with("-fprofile-instr-use");
+    const std::string use = uses_profile ? profile_flag_for(kind, compile, flag.name) : "";
     if (generate != nullptr && flag.name.starts_with("-fprofile-generate"))
       append(args, &flag == generate ? instrumentation_for_cc1(flag.name) : Strings());
-    else if (sends_profile && (flag.name.starts_with("-fprofile-use") ||
-                               flag.name.starts_with("-fprofile-instr-use")))
-      // Not cc1's own spelling: ccache would not see that it names a file, and give stale objects.
-      args.push_back("-fprofile-instr-use=" + fs::absolute(compile.profile).string());
     else
-      append(args, flag.words);
+      append(args, use.empty() ? flag.words : Strings{use});
   }
   return args;
 }
@@ -66,10 +75,9 @@ LauncherKind identify_launcher(const Strings& words) {
 }
 
 Strings command_through(const Strings& words, LauncherKind kind, const Compile& compile) {
-  const bool distributes = kind == LauncherKind::Distcc || kind == LauncherKind::Icecc;
   Strings command = words;
   command.push_back(compile.compiler);
-  append(command, distributes ? args_for_workers(compile, kind) : compile.args);
+  append(command, kind == LauncherKind::Other ? compile.args : respelled_args(compile, kind));
   return command;
 }
 

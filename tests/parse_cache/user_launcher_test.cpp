@@ -82,6 +82,23 @@ TEST_F(UserLauncher, CcacheStoresObjectsAndItsMissesShareTheParse) {
     EXPECT_EQ(follow_changing_profile(flag), (Strings{"reused", "reused", "direct ccache-hit"}));
 }
 
+TEST_F(UserLauncher, CcacheHitsFromAnotherCheckout) {
+  via = {"ccache"};
+  const std::string profile = read_file(train());
+  Strings outcomes;
+  for (const std::string checkout : {"first", "second"}) {
+    env["CCACHE_BASEDIR"] = scratch / checkout;
+    source = scratch.write(checkout + "/main.cpp", sample_program);
+    const std::string use =
+        "-fprofile-use=" + scratch.write(checkout + "/p.prof", profile).string();
+    outcomes.push_back(run(launcher_command(checkout + "/one", {"-fprofile-generate"})).outcome);
+    const CompileOutput optimized = run(launcher_command(checkout + "/two", {use}));
+    EXPECT_THAT(optimized.notes, testing::HasSubstr(" main\n"));
+    outcomes.push_back(optimized.outcome);
+  }
+  EXPECT_EQ(outcomes, (Strings{"parsed", "reused", "direct ccache-hit", "direct ccache-hit"}));
+}
+
 TEST_F(UserLauncher, CcacheKeepsItsOwnPrefixCommand) {
   const fs::path prefix = scratch.write("prefix", "#!/bin/sh\ntouch ../ran\nexec \"$@\"\n");
   fs::permissions(prefix, fs::perms::owner_all);

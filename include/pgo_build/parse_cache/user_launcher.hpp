@@ -15,8 +15,8 @@ enum class LauncherKind : std::uint8_t {
 /// `words` is not empty. Asks ccache for its prefix command, which any of its files may set.
 LauncherKind identify_launcher(const Strings& words);
 
-/// The launcher, the compiler and its arguments. For a launcher that distributes, the profile flags
-/// are spelled so that it sends the compile to a worker.
+/// The launcher, the compiler and its arguments. The profile flags are spelled so that distcc and
+/// icecc send the compile to a worker, and ccache finds it from another checkout.
 Strings command_through(const Strings& words, LauncherKind kind, const Compile& compile);
 
 } // namespace pgo_build
