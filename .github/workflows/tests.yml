@@ -12,7 +12,7 @@ permissions:
 jobs:
   tests:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 120
     container:
       image: debian:12
       # The tests sample with perf and turn address randomization off. --init reaps what they kill.
@@ -24,9 +24,11 @@ jobs:
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory "$PWD"
+      # actionlint's image runs as an ordinary user, who cannot create a folder in the workspace.
+      - run: install --directory --mode=777 build-tools/bin
       - uses: docker://rhysd/actionlint:1.7.7
         name: Fetch actionlint
         with:
           entrypoint: install
-          args: -D /usr/local/bin/actionlint build-tools/bin/actionlint
+          args: /usr/local/bin/actionlint build-tools/bin/actionlint
       - run: bash .ci/run
