@@ -1,6 +1,7 @@
 #include "pgo_build/pgo/audit.hpp"
 
 #include "pgo_build/build/stage.hpp"
+#include "pgo_build/cmake/compile_commands.hpp"
 #include "pgo_build/profile/profile.hpp"
 #include "pgo_build/support/hash.hpp"
 
@@ -49,6 +50,12 @@ public:
     for (const fs::path& file : files_under(target.object_dir))
       if (file.extension() == ".pgo-notes")
         add_notes(file, sources);
+  }
+
+  void add_external(const CompileEntry& compile) {
+    const auto flag = std::ranges::find(compile.args, "-o");
+    if (const fs::path notes = compile.directory / (flag[1] + ".pgo-notes"); fs::exists(notes))
+      add_notes(notes, {compile.source.lexically_normal()});
   }
 
   void settle() {
@@ -137,6 +144,8 @@ struct Audit {
     CompiledFunctions compiled;
     CodeModel(tree).for_each_needed(targets,
                                     [&](const Target& target) { compiled.add_target(target); });
+    for_each_external_compile(tree,
+                              [&](const CompileEntry& entry) { compiled.add_external(entry); });
     compiled.settle();
     if (compiled.empty())
       throw failure("no compile of the optimized build read the profile",

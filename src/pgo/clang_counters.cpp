@@ -1,7 +1,5 @@
 #include "pgo_build/pgo/clang_counters.hpp"
 
-#include "pgo_build/pgo/counter_recorder.hpp"
-
 namespace pgo_build {
 namespace {
 
@@ -23,18 +21,6 @@ Profile collect_clang_counters(Plan& plan, const Training& training) {
 }
 
 } // namespace
-
-SupportObject add_counter_runtime(Plan& plan) {
-  return add_support_object(plan, training_runtime_step, "profile_runtime.c");
-}
-
-Stage counting_stage(const Plan& plan, StageSpec spec, Counters counters,
-                     const SupportObject& runtime) {
-  spec.counters = counters;
-  spec.flags.add(counter_tuning_flags(plan.tools.compiler, counter_options(plan)));
-  spec.flags.link.push_back(runtime.file);
-  return {.spec = std::move(spec), .needs = {runtime.step}, .linked_objects = {runtime.file}};
-}
 
 PgoScheme clang_counter_scheme() {
   return {.name = default_pgo,

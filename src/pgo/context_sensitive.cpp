@@ -1,6 +1,5 @@
 // --pgo cs: the counters of --pgo ir, and a second round of them after inlining.
 #include "pgo_build/pgo/clang_counters.hpp"
-#include "pgo_build/pgo/counter_recorder.hpp"
 #include "pgo_build/pgo/planner.hpp"
 
 namespace pgo_build {

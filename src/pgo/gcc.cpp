@@ -1,23 +1,14 @@
 // --pgo ir with GCC: a profile is a folder with a .gcda file for each object.
-#include "pgo_build/build/stage.hpp"
+#include "pgo_build/pgo/counts_recorder.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/profile/profile.hpp"
 
 namespace pgo_build {
 namespace {
 
-class GccRecorder final : public Recorder {
+class GccRecorder final : public CountsRecorder {
 public:
-  GccRecorder(const BoundWorkload& bound, fs::path raw)
-      : title_(bound.title()), variant_(bound.variant), raw_(std::move(raw)) {}
-
-  [[nodiscard]] Command wrap(Command command, std::size_t /*index*/) const override {
-    command.env["GCOV_PREFIX"] = raw_;
-    command.env["GCOV_PREFIX_STRIP"] = "999";
-    return command;
-  }
-
-  void begin(StepContext& context) override { context.out().make_empty(raw_); }
+  using CountsRecorder::CountsRecorder;
 
   void read(std::string_view line) override {
     if (error_.empty() &&
@@ -27,28 +18,31 @@ public:
 
   Trained finish(StepContext& context, const fs::path& output) override {
     if (!error_.empty())
-      throw failure(title_ + " lost counts: GCC's profile runtime reported an error",
-                    "check the free disk space and the workload's limits", {error_});
-    if (fs::is_empty(raw_))
+      throw failure(bound_.title() + " lost counts: GCC's profile runtime reported an error",
+                    "check the free disk space and the workload's limits and permissions",
+                    {error_});
+    Paths files = files_under(raw_);
+    std::erase_if(files, [](const fs::path& file) { return file.extension() != ".gcda"; });
+    const Lost lost = lost_processes()[""];
+    if (!files.empty() || lost.shut_out != 0)
+      warn_of(lost, "", context);
+    if (files.empty())
       return {};
     merge_profiles({{1, raw_}}, output / workload_profile_name, {context, {}});
     Strings ran;
-    for (const auto& [name, target] : variant_->built.targets)
-      for (const fs::path& file : files_under(raw_))
+    for (const auto& [name, target] : bound_.variant->built.targets)
+      for (const fs::path& file : files)
         if (contains(file.filename().string(), "CMakeFiles#" + name + ".dir#"))
           append_new(ran, {name});
     return {.ran = ran};
   }
 
-  [[nodiscard]] std::string advice() const override {
-    return "run a program of this build, through ${target:NAME}, and let it exit normally; only "
-           "clang has a \"continuous\" mode for one that ends by _exit or a signal";
+private:
+  void add_variables(Environment& env, const fs::path& folder) const override {
+    env["GCOV_PREFIX"] = folder;
+    env["GCOV_PREFIX_STRIP"] = "999";
   }
 
-private:
-  std::string title_;
-  std::shared_ptr<const Variant> variant_;
-  fs::path raw_;
   std::string error_;
 };
 
@@ -58,13 +52,12 @@ void check_gcc(const Request& request, Tools& /*tools*/) {
 }
 
 Profile collect_gcc_counters(Plan& plan, const Training& training) {
-  StageSpec spec = training_stage_spec(plan);
-  spec.counters = Counters::Plain;
-  spec.flags = counter_tuning_flags(plan.tools.compiler, counter_options(plan));
-  const auto recorder = [](const BoundWorkload& bound, const fs::path& raw) {
-    return std::make_unique<GccRecorder>(bound, raw);
+  const Tree tree = add_stage(plan, counting_stage(plan, training_stage_spec(plan), Counters::Plain,
+                                                   add_counter_runtime(plan)));
+  const auto recorder = [&plan](const BoundWorkload& bound, const fs::path& raw) {
+    return std::make_unique<GccRecorder>(plan, bound, raw);
   };
-  return add_training_round(plan, training, {add_stage(plan, {.spec = spec}), recorder});
+  return add_training_round(plan, training, {tree, recorder});
 }
 
 void use_gcc_counters(const Plan& plan, const Settings& settings, StageSpec& spec,

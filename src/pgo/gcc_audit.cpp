@@ -42,6 +42,32 @@ fs::path object_of_gcda(const fs::path& profile, const fs::path& tree) {
   return tree / replace_all(replace_all(profile.stem().string(), "#", "/"), "^", "..").append(".o");
 }
 
+/// Puts the compiled interfaces of C++20 modules back as they were, since a newer one would make
+/// the next build compile its users again. GCC replaces one by a rename, so a hard link keeps it.
+class KeptModules {
+public:
+  explicit KeptModules(const fs::path& tree) : files_(files_under(tree)) {
+    std::erase_if(files_, [](const fs::path& file) { return file.extension() != ".gcm"; });
+  }
+
+  void during(const OutFolder& out, const std::function<void()>& compile) const {
+    for (const fs::path& file : files_) {
+      out.discard(kept(file));
+      fs::create_hard_link(file, kept(file));
+    }
+    compile();
+    for (const fs::path& file : files_) {
+      fs::rename(kept(file), file);
+      out.discard(kept(file)); // A rename does nothing if both names are of one file.
+    }
+  }
+
+private:
+  static fs::path kept(const fs::path& file) { return file.string() + ".kept"; }
+
+  Paths files_;
+};
+
 struct GccAudit {
   fs::path tree;
   fs::path profile; ///< The copy that the build read.
@@ -49,10 +75,12 @@ struct GccAudit {
   Outcome<Applied> run(StepContext& context) const {
     std::vector<ProfiledObject> objects = hot_objects(context);
     const std::map<fs::path, CompileEntry> compiles = compiles_by_object();
+    const KeptModules modules(tree);
     for (ProfiledObject& object : objects) {
       const auto compile = compiles.find(object_of_gcda(object.name, tree).lexically_normal());
       if (compile != compiles.end() && fs::exists(compile->first))
-        measure(object, compile->second, compile->first, context);
+        modules.during(context.out(),
+                       [&] { measure(object, compile->second, compile->first, context); });
     }
     return {.result = judge(std::move(objects), context)};
   }

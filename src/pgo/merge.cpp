@@ -18,6 +18,7 @@ struct TrainedProfile {
   std::uint64_t weight = 1;
   fs::path path;
   std::optional<Strings> ran;
+  bool failed = false;
 };
 
 struct MergeProfiles {
@@ -107,6 +108,7 @@ private:
   std::vector<WorkloadShare> judge_training(const ProfileTools& tools, StepContext& context) const {
     std::vector<double> counts;
     double total = 0;
+    bool any_worked = !first_round.empty();
     for (const TrainedProfile& profile : profiles) {
       const ProfileSummary summary = summarize_profile(profile.path, tools);
       if (!first_round.empty() && summary.context_sensitive_count == 0)
@@ -114,9 +116,14 @@ private:
                       "check that the project keeps the link options that it is given");
       if (first_round.empty() && summary.max_count < least_real_count)
         warn_of_little_work(profile, summary, context);
+      any_worked = any_worked || !profile.failed || summary.max_count >= least_real_count;
       total += counts.emplace_back(static_cast<double>(summary.total_count) *
                                    static_cast<double>(profile.weight));
     }
+    if (!any_worked)
+      throw failure("every training workload failed, and did almost nothing",
+                    "read their logs, and give them arguments and input that the program accepts",
+                    {fmt::format("the first is \"{}\"", profiles.front().name)});
     if (total == 0)
       throw failure("training counted nothing", "give the workloads real work to do");
     std::vector<WorkloadShare> shares;
@@ -182,11 +189,14 @@ Profile add_merge(Plan& plan, const Merge& merge) {
                        .published = merge.published};
     if (merge.tree)
       work.products = loadable_targets(plan.project->products(), results[merge.tree->build]);
+    std::erase_if(work.products, [&](const std::string& name) {
+      return contains(plan.request.pipeline.uninstrumented, name);
+    });
     for (const Merge::Part& part : merge.parts)
       if (const Trained found = part.run ? results[*part.run] : Trained(); !found.empty)
         work.profiles.push_back({part.name, part.weight,
                                  plan.layout.result(part.step.name) / workload_profile_name,
-                                 found.ran});
+                                 found.ran, found.failed});
     return work;
   };
   return {plan.graph.add(step, make), plan.layout.result(merge.id)};

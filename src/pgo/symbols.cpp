@@ -18,7 +18,8 @@ double share_in_keys(const fs::path& profile, std::vector<std::uint64_t> keys,
   double known = 0;
   double total = 0;
   for_each_function(profile, tools, [&](const FunctionCounts& function) {
-    if (function.name.ends_with("@PLT") || function.name.starts_with('['))
+    if (function.name.ends_with("@PLT") || function.name.starts_with('[') ||
+        function.name.starts_with("__BOLT_PSEUDO_"))
       return;
     total += static_cast<double>(function.count);
     if (std::ranges::binary_search(keys, symbol_key(function.name)))

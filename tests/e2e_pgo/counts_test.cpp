@@ -201,6 +201,73 @@ TEST_P(Counts, AServiceKeepsItsCountsHoweverItIsStopped) {
   EXPECT_EQ(project.count_of("work"), 700);
 }
 
+/// `app HOW` does its work in a worker process that is unusual in that way.
+constexpr const char* launcher = R"(#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+__attribute__((weak)) void __llvm_profile_set_filename(const char *),
+    __llvm_profile_dump(void), __gcov_dump(void);
+__attribute__((noinline)) void work(void) { __asm__ volatile(""); }
+int main(int argc, char **argv) {
+  const char *folder = getenv("PGO_BUILD_PROFILE_DIR");
+  if (argc > 1 && fork() != 0)
+    return wait(0) < 0 || chmod(folder, 0755);
+  const char *how = argc > 1 ? argv[1] : "";
+  if (!strcmp(how, "exec")) execve(argv[0], (char *[]){argv[0], 0}, (char *[]){0});
+  if (!strcmp(how, "clear")) clearenv();
+  for (int i = 0; i < 1000; ++i) work();
+  if (!strcmp(how, "quit")) _exit(0);
+  if (!strcmp(how, "drop")) {
+    close(2);
+    return getuid() == 0 ? setuid(65534) : chmod(folder, 0555);
+  }
+  if (!strcmp(how, "dump")) {
+#ifdef __clang__
+    __llvm_profile_set_filename("mine.profraw"), __llvm_profile_dump();
+#else
+    __gcov_dump();
+#endif
+    _exit(0);
+  }
+})";
+
+class Workers : public testing::TestWithParam<const char*> {};
+
+TEST_P(Workers, KeepTheirCountsWithoutAnEnvironmentAndAreNamedIfTheyLoseThem) {
+  Project project;
+  project.out = project.scratch / "100%perf";
+  project.write("main.c", launcher);
+  project.write("tests/one.test", "RUN: %app\n");
+  project.write("tests/lit.cfg", R"(import lit.formats, os
+config.name, config.suffixes, config.test_exec_root = "story", [".test"], os.getcwd()
+config.test_format = lit.formats.ShTest()
+config.substitutions.append(("%app", "./app")))");
+  project.pipeline(R"({"train": [
+    {"name": "lit", "shell": "ln -s ${target:app} app && lit-22 ${source}/tests"},
+    {"name": "wiped", "run": ["env", "-i", "${target:app}"]},
+    {"name": "exec", "run": ["${target:app}", "exec"]},
+    {"name": "clear", "run": ["${target:app}", "clear"]},
+    {"name": "dump", "run": ["${target:app}", "dump"]}]})");
+  const Strings args{"--compiler", GetParam(), "--no-optimized-build"};
+  const Ran ran = project.succeed(args);
+  EXPECT_EQ(ran.warnings(), "");
+  for (const Json& workload : ran.report.at("training"))
+    EXPECT_NEAR(workload.at("share"), 0.2, 0.01) << workload;
+
+  project.pipeline(R"({"train": [{"name": "quit", "run": ["${target:app}", "quit"]},
+                                 {"name": "drop", "run": ["${target:app}", "drop"]}]})");
+  const std::string warnings = project.succeed(args).warnings();
+  EXPECT_THAT(warnings,
+              ContainsRegex("\"quit\" lost the counts of 1 process[a-z ]* exit handlers"));
+  EXPECT_THAT(warnings, ContainsRegex("\"drop\" lost the counts of 1 process[a-z ]* privileges"));
+
+  project.pipeline(R"({"train": [{"shell": "${target:app} quit; false", "allow_failure": true}]})");
+  EXPECT_TRUE(ends_with(project.run(args), 1, {"every training workload failed"}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Compilers, Workers, testing::Values("clang-22", "gcc"));
 INSTANTIATE_TEST_SUITE_P(Clang, Counts, testing::Values(19, 22), testing::PrintToStringParamName());
 
 } // namespace
