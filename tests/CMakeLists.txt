@@ -32,6 +32,7 @@ foreach(layer plan build workload pgo bolt measure ship project recipe)
 endforeach()
 pgo_build_tests(parse_cache pgo_build_parse_cache)
 add_dependencies(parse_cache_tests pgo-build-cc)
+add_dependencies(recipe_tests pgo-build)
 
 # Stories about the real program, each in a scratch folder.
 file(GLOB stories CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} e2e_*)

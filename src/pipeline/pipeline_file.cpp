@@ -209,13 +209,13 @@ Pipeline parse_pipeline(std::string_view text, const std::string& origin, const 
   const Field root(source, document);
   if (const auto field = root.find("version"))
     check_pipeline_version(*field);
-  root.allow_keys(split(
-      "$schema version kind source targets helpers cmake stages install "
-      "uninstrumented preset toolchain emulator external_projects portable sysroot "
-      "stage1 precompiled_headers prefix allocator pgo lto bolt bolt_args bolt_instrument_args "
-      "contextual_roots continuous atomic_counters partial_training train "
-      "benchmark check",
-      ' '));
+  root.allow_keys(split("$schema version kind source targets helpers cmake stages install "
+                        "uninstrumented preset toolchain emulator external_projects stage1 "
+                        "precompiled_headers portable sysroot prefix compiler allocator non_pie "
+                        "static_cxx tune_allow pgo lto bolt bolt_args bolt_instrument_args "
+                        "contextual_roots continuous atomic_counters partial_training train "
+                        "benchmark check",
+                        ' '));
   if (const auto field = root.find("$schema"); field && !field->is(JsonType::String))
     throw field->wrong_type("a string");
 

@@ -1,0 +1,90 @@
+// The rules of docs/architecture.md, held against the source itself.
+#include "harness/scratch.hpp"
+
+#include <algorithm>
+#include <gmock/gmock.h>
+#include <regex>
+
+namespace pgo_build::test {
+namespace {
+
+const Strings layers = split("support engine cmake toolchain profile pipeline report plan build "
+                             "workload pgo bolt measure ship project recipe tune cli",
+                             ' ');
+
+struct Line {
+  std::string layer;
+  std::string place;
+  std::string text;
+};
+
+std::vector<Line> source_lines() {
+  std::vector<Line> lines;
+  for (const fs::path& root : {checkout_path("src"), checkout_path("include/pgo_build")}) {
+    for (const fs::path& file : files_under(root)) {
+      const fs::path name = file.lexically_relative(root);
+      if (name.extension() == ".cpp" || name.extension() == ".hpp")
+        for_each_line(file, [&](std::string_view text) {
+          lines.push_back({*name.begin(), name, std::string(trim(text))});
+        });
+    }
+  }
+  return lines;
+}
+
+std::ptrdiff_t height_of(const std::string& layer) {
+  return std::ranges::find(layers, layer) - layers.begin();
+}
+
+bool is_feature(const Line& line) {
+  return height_of(line.layer) >= height_of("plan") && line.layer != "parse_cache";
+}
+
+TEST(Layers, IncludeOnlyThoseBelowThem) {
+  constexpr std::string_view start = "#include \"pgo_build/";
+  std::size_t includes = 0;
+  for (const Line& line : source_lines()) {
+    if (!line.text.starts_with(start))
+      continue;
+    ++includes;
+    const std::string used = split(line.text.substr(start.size()), '/').at(0);
+    if (line.layer == "parse_cache") {
+      EXPECT_THAT(used, testing::AnyOf("support", "parse_cache")) << line.place;
+      continue;
+    }
+    EXPECT_THAT(layers, testing::Contains(line.layer));
+    EXPECT_LE(height_of(used), height_of(line.layer)) << line.place << ": " << line.text;
+  }
+  EXPECT_GT(includes, 300U);
+}
+
+TEST(Layers, AreThoseOfTheManualFromTheTopDown) {
+  const std::string manual = read_file(checkout_path("docs/architecture.md"));
+  std::size_t below = std::string::npos;
+  for (const std::string& layer : layers) {
+    const std::size_t row = manual.find("\n| `" + layer + "` |");
+    EXPECT_LT(row, below) << layer;
+    below = row;
+  }
+}
+
+TEST(Layers, LeaveDeletingToTheOutFolder) {
+  const std::regex deletion(R"(fs::remove(_all)?\(|::(unlink|rmdir)(at)?\()");
+  for (const Line& line : source_lines())
+    EXPECT_FALSE(is_feature(line) && contains(line.text, "::") &&
+                 std::regex_search(line.text, deletion))
+        << line.place << ": " << line.text;
+}
+
+TEST(Layers, KnowLlvmsProductsOnlyInItsAdapter) {
+  for (const Line& line : source_lines()) {
+    // The command line names LLVM's flags, and doctor lists compilers.
+    if (!is_feature(line) || line.layer == "cli" || line.place.starts_with("project/llvm/"))
+      continue;
+    for (const char* product : {"\"clang\"", "\"stage1", "tblgen", "llvm-driver", "is_toolchain"})
+      EXPECT_FALSE(contains(line.text, product)) << line.place << ": " << line.text;
+  }
+}
+
+} // namespace
+} // namespace pgo_build::test
