@@ -175,13 +175,14 @@ void OutFolder::discard(const fs::path& path) const {
 }
 
 void OutFolder::make_empty(const fs::path& folder) const {
-  discard(folder);
-  const bool top_level = folder.parent_path() == root_;
-  if (top_level)
-    claim({folder.filename()});
-  fs::create_directories(folder);
-  if (top_level)
-    write_file(folder / tree_marker_name, "");
+  if (is_ours(folder) || folder.parent_path() != root_)
+    discard(folder);
+  if (folder.parent_path() != root_) {
+    fs::create_directories(folder);
+    return;
+  }
+  claim({folder.filename()});
+  write_file(folder / tree_marker_name, "");
 }
 
 bool OutFolder::is_discarded(const fs::path& folder) {

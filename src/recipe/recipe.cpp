@@ -70,7 +70,9 @@ Candidate plan_optimized(Plan& plan, const std::string& name, const Settings& se
 void plan_choice(Plan& plan, std::vector<Candidate> candidates) {
   std::optional<Measurement> measurement;
   if (!plan.request.pipeline.benchmark.empty()) {
-    candidates.insert(candidates.begin(), plan_baseline(plan, candidates.front().tree));
+    candidates.insert(candidates.begin(), plan.baseline
+                                              ? *plan.baseline
+                                              : plan_baseline(plan, candidates.front().tree));
     measurement = plan_measurement(plan, candidates);
   }
   report_candidates(plan, candidates, measurement);

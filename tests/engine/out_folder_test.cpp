@@ -13,7 +13,7 @@ TEST(OutFolder, DeletesOnlyWhatItClaimedAndThenDropsTheClaim) {
   const OutFolder out(scratch.path());
   const fs::path notes = scratch.write("notes/a", "mine");
   EXPECT_THROW(out.discard(notes), std::logic_error);
-  EXPECT_THROW(out.make_empty(notes.parent_path()), std::logic_error);
+  EXPECT_THROW(out.make_empty(notes.parent_path()), Error);
 
   out.make_empty(scratch / "tree");
   scratch.write("tree/a.o", "");

@@ -78,8 +78,9 @@ TEST(Layers, LeaveDeletingToTheOutFolder) {
 
 TEST(Layers, KnowLlvmsProductsOnlyInItsAdapter) {
   for (const Line& line : source_lines()) {
-    // The command line names LLVM's flags, and doctor lists compilers.
-    if (!is_feature(line) || line.layer == "cli" || line.place.starts_with("project/llvm/"))
+    // The command line names LLVM's flags, and plan/ looks for clang as a compiler.
+    if (!is_feature(line) || line.layer == "cli" || line.place.starts_with("plan/") ||
+        line.place.starts_with("project/llvm/"))
       continue;
     for (const char* product : {"\"clang\"", "\"stage1", "tblgen", "llvm-driver", "is_toolchain"})
       EXPECT_FALSE(contains(line.text, product)) << line.place << ": " << line.text;

@@ -42,7 +42,8 @@ public:
   Graph graph;
 
   std::optional<Tree> compiler_tree;
-  std::optional<Tree> plain_tree; ///< The baseline's, if it was planned before the optimized one.
+  std::optional<Candidate>
+      baseline; ///< Set if it was planned ahead, perhaps with another compiler.
   std::vector<TrainingRun> trainings; ///< PGO's, then BOLT's.
   StepIds quick_checks; ///< Steps that may refuse the input, so no build starts before them.
   /// Each adds such a step for the first tree of the project, whose `build` is not planned yet.
