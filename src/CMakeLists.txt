@@ -24,7 +24,7 @@ pgo_build_layer(report PUBLIC pgo_build_engine PRIVATE spdlog::spdlog)
 pgo_build_layer(plan PUBLIC pgo_build_report pgo_build_cmake pgo_build_toolchain pgo_build_profile
                 pgo_build_pipeline Boost::headers)
 set(below plan)
-foreach(layer build workload pgo bolt measure ship project recipe)
+foreach(layer build workload pgo bolt measure ship project recipe tune)
   pgo_build_layer(${layer} PUBLIC pgo_build_${below})
   set(below ${layer})
 endforeach()

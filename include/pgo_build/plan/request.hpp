@@ -8,6 +8,7 @@
 #include "pgo_build/plan/options/pgo.hpp"
 #include "pgo_build/plan/options/project.hpp"
 #include "pgo_build/plan/options/ship.hpp"
+#include "pgo_build/plan/options/tune.hpp"
 
 namespace pgo_build {
 
@@ -30,6 +31,7 @@ struct Request {
   BoltOptions bolt;
   MeasureOptions measure;
   ShipOptions ship;
+  TuneOptions tune;
 
   [[nodiscard]] bool uses_pgo() const { return pipeline.pgo != no_pgo; }
   [[nodiscard]] bool trains_pgo() const { return uses_pgo() && pgo.use_profile.empty(); }

@@ -3,6 +3,7 @@
 
 #include "pgo_build/support/files.hpp"
 
+#include <concepts>
 #include <nlohmann/json.hpp>
 
 /// An optional value is null when it is absent.
@@ -18,7 +19,19 @@ template <typename Value> struct nlohmann::adl_serializer<std::optional<Value>> 
 };
 
 /// Stores a struct as an object. A field that an earlier release did not write takes its default.
-#define PGO_BUILD_JSON(...) NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(__VA_ARGS__)
+/// As templates, these are compiled only where they are used, unlike those of the library's macro.
+#define PGO_BUILD_JSON(Type, ...)                                                                  \
+  template <std::same_as<nlohmann::json> AnyJson>                                                  \
+  void to_json(AnyJson& nlohmann_json_j, const Type& nlohmann_json_t) {                            \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))                       \
+  }                                                                                                \
+  template <std::same_as<nlohmann::json> AnyJson>                                                  \
+  void from_json(const AnyJson& json, Type& value) {                                               \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(PGO_BUILD_READ_FIELD, __VA_ARGS__))                   \
+  }
+#define PGO_BUILD_READ_FIELD(field)                                                                \
+  if (json.contains(#field))                                                                       \
+    json[#field].get_to(value.field);
 
 namespace pgo_build {
 
