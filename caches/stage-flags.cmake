@@ -3,21 +3,22 @@
 # The flags become the last options of each target once the whole project has been read, so they
 # survive set(CMAKE_C_FLAGS ...), win over the project's own, and stay out of configure probes.
 #
-#   PGO_BUILD_COMPILE_OPTIONS    for C and C++ compiles, as one SHELL: string
-#   PGO_BUILD_LINK_OPTIONS       for links
-#   PGO_BUILD_LTO_LINK_OPTIONS   for the links that do LTO
-#   PGO_BUILD_LTO                thin, full or off: the options above replace the project's own LTO
-#   PGO_BUILD_UNINSTRUMENTED     targets that neither write nor read a profile
-#   PGO_BUILD_PROFILE_OPTIONS    a list of the words above that those targets go without
-#   PGO_BUILD_WITHOUT_<target>   a list of further words that one target goes without
-#   PGO_BUILD_LINK_LAST_<target> a list that goes after one target's libraries
-#   PGO_BUILD_LINK_JOBS          how many links ninja may run at once
-#   PGO_BUILD_LAUNCHER           goes in front of each target's own compiler launcher
-#   PGO_BUILD_STRIP              replaces CMAKE_STRIP
-#   PGO_BUILD_EMULATOR           replaces a toolchain file's CMAKE_CROSSCOMPILING_EMULATOR
-#   PGO_BUILD_FETCH_DIR          see stage-fetch.cmake
-#   PGO_BUILD_EXTERNAL           see stage-external.cmake
-#   PGO_BUILD_PROJECT_INCLUDE    the user's own CMAKE_PROJECT_INCLUDE
+#   PGO_BUILD_COMPILE_OPTIONS           for C and C++ compiles, as one SHELL: string
+#   PGO_BUILD_LINK_OPTIONS              for links
+#   PGO_BUILD_LINK_OPTIONS_OF_<target>  for one link, after the others
+#   PGO_BUILD_LTO_LINK_OPTIONS          for the links that do LTO
+#   PGO_BUILD_LTO                       thin, full or off: the options above replace the project's own LTO
+#   PGO_BUILD_UNINSTRUMENTED            targets that neither write nor read a profile
+#   PGO_BUILD_PROFILE_OPTIONS           a list of the words above that those targets go without
+#   PGO_BUILD_WITHOUT_<target>          a list of further words that one target goes without
+#   PGO_BUILD_LINK_LAST_<target>        a list that goes after one target's libraries
+#   PGO_BUILD_LINK_JOBS                 how many links ninja may run at once
+#   PGO_BUILD_LAUNCHER                  goes in front of each target's own compiler launcher
+#   PGO_BUILD_STRIP                     replaces CMAKE_STRIP
+#   PGO_BUILD_EMULATOR                  replaces a toolchain file's CMAKE_CROSSCOMPILING_EMULATOR
+#   PGO_BUILD_FETCH_DIR                 see stage-fetch.cmake
+#   PGO_BUILD_EXTERNAL                  see stage-external.cmake
+#   PGO_BUILD_PROJECT_INCLUDE           the user's own CMAKE_PROJECT_INCLUDE
 
 foreach(pgo_build_file IN LISTS PGO_BUILD_PROJECT_INCLUDE)
   include("${pgo_build_file}")

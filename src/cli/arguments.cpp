@@ -1,6 +1,8 @@
 #include "pgo_build/cli/arguments.hpp"
 
 #include "pgo_build/cli/flags.hpp"
+#include "pgo_build/cli/help.hpp"
+#include "pgo_build/cli/init.hpp"
 #include "pgo_build/support/quote.hpp"
 
 #include <CLI/App.hpp>
@@ -38,9 +40,7 @@ struct Subcommands {
     add(app, "doctor", "Show the tools and modes that work on this machine", doctor);
     FlagTable starting(
         add(app, "init", "Write a pgo-build.json from a project's targets and tests", init));
-    starting.value("--source-dir", "DIR", init.source_dir,
-                   "The project; default: the current folder");
-    starting.flag("--force", init.force, true, "Replace an existing pgo-build.json");
+    add_init_flags(starting, init);
     FlagTable(
         add(app, "unpack", "Write the built-in pipelines and CMake caches into a folder", unpack))
         .value("folder", "DIR", unpack.folder, "Where to write them");
@@ -82,7 +82,9 @@ struct Subcommands {
 Arguments parse_arguments(const Strings& words) {
   CLI::App app("Turns a CMake project into its fastest build: PGO, LTO and BOLT in one command.",
                "pgo-build");
-  app.get_formatter()->column_width(38);
+  app.formatter_fn([](const CLI::App* command, const std::string& name, CLI::AppFormatMode) {
+    return help_text(*command, name);
+  });
   app.set_version_flag("--version", "pgo-build " PGO_BUILD_VERSION);
   Subcommands commands(app);
   BuildArguments given{.command = "pgo-build " + shell_join(words)};
@@ -104,6 +106,10 @@ Arguments parse_arguments(const Strings& words) {
   for (const std::string key : {"pgo", "lto", "bolt"})
     if (app.count("--" + key) > 0)
       given.overrides.emplace_back([key](Pipeline& pipeline) { pipeline.stated.push_back(key); });
+  for (const CLI::Option* option : app.get_options())
+    if (app.got_subcommand("init") && option->count() > 0)
+      throw bad_input(option->get_name() + " stands in front of init, where it has no effect",
+                      "put init first; its --help lists what it takes");
   return commands.chosen.value_or(std::move(given));
 }
 

@@ -2,29 +2,24 @@
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/recipe/recipe.hpp"
-#include "pgo_build/support/runner.hpp"
+#include "pgo_build/toolchain/versions.hpp"
 
 #include <fmt/format.h>
 
 namespace pgo_build {
 namespace {
 
-/// The first number with a dot that the program prints for --version; "unknown" if there is none.
-std::string printed_version(const fs::path& program) {
-  const std::string text = capture({.args = {program, "--version"}}).out;
-  for (const std::string& word : split(replace_all(text, "\n", " "), ' '))
-    if (std::string number = word.substr(0, word.find_first_not_of("0123456789."));
-        contains(number, "."))
-      return number;
-  return "unknown";
-}
-
 void print_tool(const std::string& name, const Paths& copies, const std::string& package) {
   if (copies.empty() || copies[0].empty())
     fmt::print("  {:<14} {:<10} install {}\n", name, "missing", package);
-  for (const fs::path& copy : copies)
-    if (!copy.empty())
-      fmt::print("  {:<14} {:<10} {}\n", name, printed_version(copy), copy.string());
+  for (const fs::path& copy : copies) {
+    if (copy.empty())
+      continue;
+    const std::string version = printed_version(copy);
+    fmt::print("  {:<14} {:<10} {}{}\n", name, version.empty() ? "unknown" : version, copy.string(),
+               is_too_old(name, version) ? "  (too old: " + least_version(name) + " is the least)"
+                                         : "");
+  }
 }
 
 void print_tools() {

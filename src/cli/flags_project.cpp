@@ -1,16 +1,23 @@
 // The flags that say what to build, and with what.
 #include "pgo_build/cli/flags.hpp"
+#include "pgo_build/cli/init.hpp"
+#include "pgo_build/support/error.hpp"
 #include "pgo_build/support/quote.hpp"
 
 namespace pgo_build {
+namespace {
 
-void add_project_flags(FlagTable& flags, BuildArguments& given) {
+Strings command_words(const std::string& line) {
+  Strings words = find_program(line).empty() ? shell_split(line) : Strings{line};
+  if (words.empty())
+    throw bad_input("\"" + line + "\" is not a command", "name a program");
+  return words;
+}
+
+/// Those that describe the project, which `init` takes too.
+void add_describing_flags(FlagTable& flags, BuildArguments& given) {
   Request& request = given.request;
-  flags.group = "What to build";
-  flags.value("--pipeline", "FILE|NAME", given.pipeline,
-              "A pipeline file, or llvm or llvm-benchmark");
   flags.value("--source-dir", "DIR", given.source_dir, "The project; default: the current folder");
-  flags.path("--out-dir", "DIR", request.out, "Default: out, inside the source folder");
   flags.list("--target", "T", given.targets, "A target to optimize and ship");
   flags.add("--helper", "T", "A target that workloads run, but is not shipped (repeatable)",
             overriding(given, [](Pipeline& pipeline, const std::string& name) {
@@ -23,12 +30,46 @@ void add_project_flags(FlagTable& flags, BuildArguments& given) {
             overriding(given, [](Pipeline& pipeline, const std::string& file) {
               pipeline.cmake.caches.push_back(fs::absolute(file));
             }));
+  flags.add("--preset", "NAME", "A configure preset of CMakePresets.json",
+            overriding(given, [](Pipeline& pipeline, const std::string& name) {
+              pipeline.preset = name;
+            }));
+  flags.add("--toolchain", "FILE", "A CMake toolchain file",
+            overriding(given, [](Pipeline& pipeline, const std::string& file) {
+              pipeline.toolchain = fs::absolute(file).lexically_normal();
+            }));
+  flags.add("--emulator", "CMD", "Runs the programs of a cross build; default: the toolchain's",
+            overriding(given, [](Pipeline& pipeline, const std::string& line) {
+              pipeline.emulator = command_words(line);
+            }));
+  flags.action("--external-projects", "Optimize what ExternalProject builds, too", [&given] {
+    given.overrides.emplace_back([](Pipeline& pipeline) { pipeline.external_projects = true; });
+  });
+  flags.add("--uninstrumented", "T", "A target that gets no counters and no profile (repeatable)",
+            overriding(given, [](Pipeline& pipeline, const std::string& name) {
+              append_new(pipeline.uninstrumented, {name});
+            }));
+}
+
+} // namespace
+
+void add_init_flags(FlagTable& flags, InitArguments& given) {
+  add_describing_flags(flags, given.project);
+  flags.list("--benchmark", "CMD", given.project.benchmark, "A shell line to time");
+  flags.flag("--force", given.force, true, "Replace an existing pgo-build.json");
+}
+
+void add_project_flags(FlagTable& flags, BuildArguments& given) {
+  Request& request = given.request;
+  flags.group = "What to build";
+  flags.value("--pipeline", "FILE|NAME", given.pipeline,
+              "A pipeline file, or llvm or llvm-benchmark");
+  flags.path("--out-dir", "DIR", request.out, "Default: out, inside the source folder");
+  add_describing_flags(flags, given);
   flags.flag("--use-make", request.generator, Generator::Make, "Build with make, not ninja");
-  flags.add("--launcher", "CMD", "ccache, sccache, distcc or the like",
-            [&request](const std::string& line) {
-              request.project.launcher =
-                  find_program(line).empty() ? shell_split(line) : Strings{line};
-            });
+  flags.add(
+      "--launcher", "CMD", "ccache, sccache, distcc or the like",
+      [&request](const std::string& line) { request.project.launcher = command_words(line); });
   flags.flag("--no-parse-cache", request.project.parse_cache, false,
              "Compile every stage from source");
 }

@@ -1,192 +1,222 @@
-// pgo-build init: a first pipeline file, from what CMake and ctest say about a project.
+// pgo-build init: a first pipeline file, from the flags and from what CMake and ctest say.
 #include "pgo_build/cli/commands.hpp"
-#include "pgo_build/cmake/code_model.hpp"
-#include "pgo_build/cmake/invocation.hpp"
+#include "pgo_build/cli/init.hpp"
+#include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/pipeline/pipeline_file.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/project/llvm/tree.hpp"
-#include "pgo_build/recipe/recipe.hpp"
-#include "pgo_build/support/runner.hpp"
+#include "pgo_build/support/json.hpp"
 
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace pgo_build {
 namespace {
 
-/// A program or library of the project.
-struct SurveyedTarget {
-  std::string name;
-  bool program = false;
-  bool installed = false;
-  bool used_by_tests = false; ///< A test names its file.
-  bool for_testing = false;   ///< It is a test, or a part of one.
-};
-
-struct Survey {
-  std::vector<SurveyedTarget> targets;
-  bool has_tests = false;
-
-  [[nodiscard]] Strings names(const std::function<bool(const SurveyedTarget&)>& fits) const {
-    Strings found;
-    for (const SurveyedTarget& target : targets)
-      if (fits(target))
-        found.push_back(target.name);
-    return found;
-  }
-};
-
-void configure_for_survey(const fs::path& source, const fs::path& tree) {
-  const Request request{.generator =
-                            find_program("ninja").empty() ? Generator::Make : Generator::Ninja};
-  const Toolchain toolchain = find_tools(request).compiler;
-  CmakeInvocation invocation(request.generator, source, tree);
-  invocation.add_flag("CMAKE_BUILD_TYPE", "Release");
-  invocation.add_flag("CMAKE_C_COMPILER", toolchain.cc);
-  if (!toolchain.cxx.empty())
-    invocation.add_flag("CMAKE_CXX_COMPILER", toolchain.cxx);
-  CodeModel::request(tree);
-  Runner().check(invocation.to_command(), "let the project configure with no definitions, or write "
-                                          "pgo-build.json by hand");
-}
-
-bool has_enabled_tests(const fs::path& tree) {
-  std::string listing;
-  Runner().check({.args = {"ctest", "--show-only"}, .cwd = tree}, "correct the project's tests",
-                 {.on_stdout = [&](std::string_view bytes) { listing += bytes; }});
-  return std::ranges::any_of(split(listing, '\n'), [](const std::string& line) {
-    return line.starts_with("  Test ") && !line.ends_with("(Disabled)");
-  });
-}
-
-/// ctest does not list the command of a test whose program is not built, so read what it reads.
-std::string test_scripts(const fs::path& tree) {
-  std::string scripts;
-  for (const fs::path& file : files_under(tree))
-    if (file.filename() == "CTestTestfile.cmake" ||
-        (file.extension() == ".cmake" && contains(file.filename().string(), "_include")))
-      scripts += read_file(file);
-  // Only the escapes of CMake's quoted arguments are lost.
-  return replace_all(scripts, "\\", "");
-}
-
-bool is_named_in(const std::string& scripts, const fs::path& file) {
-  return contains(scripts, '"' + file.filename().string() + '"') ||
-         std::ranges::any_of(std::string_view("\"' ;:"),
-                             [&](char end) { return contains(scripts, file.string() + end); });
-}
-
-/// True for "tests/io", "io_test", "IoTest" and "gtest_main", but not for "latest".
-bool has_testing_word(const std::string& text) {
-  std::string spaced;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (std::isalpha(byte) == 0 ||
-        (std::isupper(byte) != 0 && !spaced.empty() && std::islower(spaced.back()) != 0))
-      spaced += ' ';
-    if (std::isalpha(byte) != 0)
-      spaced += letter;
-  }
-  return std::ranges::any_of(split(to_lower(spaced), ' '), [](const std::string& word) {
-    return word.starts_with("test") || word.starts_with("unittest") ||
-           contains(Strings{"gtest", "gmock", "googletest", "doctest", "catch"}, word);
-  });
-}
-
-Survey survey_project(const fs::path& source) {
-  const TemporaryFolder folder;
-  const fs::path tree = real_path(folder.path());
-  configure_for_survey(source, tree);
-  const CodeModel model(tree);
-  const Strings installed = model.install_rules().targets;
-  const std::string scripts = test_scripts(tree);
-  Survey survey{.has_tests = has_enabled_tests(tree)};
-  for (const std::string& name : model.target_names()) {
-    const Target target = model.target(name);
-    if (target.file.empty())
-      continue;
-    // GoogleTest and Catch2 list a program's tests once it is built, and this one until then.
-    const bool discovered = contains(scripts, "(" + name + "_NOT_BUILT");
-    survey.targets.push_back(
-        {.name = name,
-         .program = target.type == "EXECUTABLE",
-         .installed = contains(installed, name),
-         .used_by_tests = discovered || is_named_in(scripts, target.file),
-         .for_testing =
-             discovered || has_testing_word(target.object_dir.lexically_relative(tree))});
-  }
-  return survey;
-}
+using OrderedJson = nlohmann::ordered_json;
 
 /// What is installed, else the programs, else the libraries; tests only if there is nothing else.
 Strings products_of(const Survey& survey) {
+  const auto real = [](const SurveyedTarget& target) {
+    return !target.file.empty() && !target.for_testing;
+  };
   for (const Strings& choice :
-       {survey.names([](const auto& target) { return !target.for_testing && target.installed; }),
-        survey.names([](const auto& target) { return !target.for_testing && target.program; }),
-        survey.names([](const auto& target) { return !target.for_testing; }),
-        survey.names([](const auto& target) { return target.program; })})
+       {survey.names([&](const auto& target) { return real(target) && target.installed; }),
+        survey.names([&](const auto& target) {
+          return real(target) && target.in_all && target.is_program();
+        }),
+        survey.names([&](const auto& target) { return real(target) && target.in_all; }),
+        survey.names(real), survey.names([](const auto& target) { return target.is_program(); })})
     if (!choice.empty())
       return choice;
   throw bad_input("the project has no program or library",
                   "run init in the folder of its top CMakeLists.txt");
 }
 
-/// The programs to run without arguments, since no test would train them.
+/// The programs to train with when there is nothing better: those that work without arguments.
 Strings programs_to_run(const Survey& survey, const Strings& products) {
   Strings programs = survey.names([&](const SurveyedTarget& target) {
-    return target.program && contains(products, target.name) &&
-           !(survey.has_tests && target.used_by_tests);
+    return target.is_program() && contains(products, target.name);
   });
-  if (programs.empty() && !survey.has_tests)
-    programs = survey.names([](const SurveyedTarget& target) { return target.program; });
-  if (programs.empty() && !survey.has_tests)
+  if (programs.empty())
+    programs = survey.names([](const SurveyedTarget& target) { return target.is_program(); });
+  if (programs.empty())
     throw bad_input("the project has no test and no program to train with",
-                    "add one, and run init again");
-  return programs;
+                    fmt::format("train with a program from outside, as in: pgo-build init --train "
+                                "'${{cc}} use.c ${{target:{}}} ${{link_flags}} -o ${{work}}/use && "
+                                "${{work}}/use'",
+                                products.front()));
+  Strings working = survey.working_alone(programs);
+  if (working.empty())
+    throw bad_input(
+        fmt::format("the project has no test, and {} fails to build, or to run without arguments",
+                    join(programs, " or ")),
+        fmt::format("say how to train, as in: pgo-build init --train '${{target:{}}} ARGS'",
+                    programs.front()));
+  return working;
 }
 
-std::string pipeline_text(const Survey& survey, const Strings& products, const Strings& programs) {
-  const Strings helpers = survey.names([&](const SurveyedTarget& target) {
+/// Those that the tests may need, and all that a workload names.
+Strings helpers_of(const Survey& survey, const OrderedJson& file, bool runs_tests) {
+  const std::string text = file.dump();
+  const Strings products = file.at("targets");
+  return survey.names([&](const SurveyedTarget& target) {
+    // No command names a plugin or generated data, and a script names its programs only inside.
+    const bool unseen = target.type == "MODULE_LIBRARY" || target.type == "UTILITY" ||
+                        (survey.has_script_tests && !target.file.empty());
     return !contains(products, target.name) &&
-           (target.used_by_tests || contains(programs, target.name));
+           (contains(text, "${target:" + target.name + "}") ||
+            (runs_tests && (target.used_by_tests || (unseen && target.in_all))));
   });
-  Strings workloads;
-  if (survey.has_tests)
-    workloads.emplace_back(R"({"name": "tests", "ctest": []})");
-  // Without arguments, many a program prints its usage and fails, and a server never ends.
+}
+
+/// Relative if it lies in the pipeline file's folder, so that the checkout may move.
+std::string path_in_file(const fs::path& path, const fs::path& folder) {
+  return is_within(path, folder) ? path.lexically_relative(folder) : path;
+}
+
+OrderedJson written_lines(const Strings& lines, const std::string& name, const fs::path& folder) {
+  OrderedJson list = OrderedJson::array();
+  for (const std::string& line : lines)
+    list.push_back({{"name", fmt::format("{}-{}", name, list.size() + 1)},
+                    {"shell", line},
+                    {"cwd", path_in_file(fs::current_path(), folder)}});
+  return list;
+}
+
+/// The request as far as the flags tell it.
+Request request_from(const BuildArguments& given, const fs::path& source) {
+  Request request = given.request;
+  request.source = source;
+  request.generator = find_program("ninja").empty() ? Generator::Make : Generator::Ninja;
+  for (const auto& change : given.overrides)
+    change(request.pipeline);
+  return request;
+}
+
+void write_settings(OrderedJson& file, const Request& request, const fs::path& folder) {
+  const Pipeline& pipeline = request.pipeline;
+  if (!pipeline.uninstrumented.empty())
+    file["uninstrumented"] = pipeline.uninstrumented;
+  if (!pipeline.preset.empty())
+    file["preset"] = pipeline.preset;
+  if (!pipeline.toolchain.empty())
+    file["toolchain"] = path_in_file(pipeline.toolchain, folder);
+  if (Strings emulator = pipeline.emulator; !emulator.empty()) {
+    if (contains(emulator.front(), "/"))
+      emulator.front() = find_program(emulator.front());
+    file["emulator"] = emulator;
+  }
+  if (pipeline.external_projects)
+    file["external_projects"] = true;
+  for (const fs::path& cache : pipeline.cmake.caches)
+    file["cmake"]["caches"].push_back(path_in_file(cache.lexically_normal(), folder));
+  for (const auto& [key, value] : request.extra_defines)
+    file["cmake"]["defines"][key] = replace_all(value, request.source.string() + "/", "${source}/");
+  if (const std::string& compiler = request.project.compiler; !compiler.empty())
+    file["compiler"] = contains(compiler, "/") ? find_program(compiler).string() : compiler;
+}
+
+/// A key on each line, and a workload on each line.
+std::string pipeline_text(const OrderedJson& file) {
+  Strings members;
+  for (const auto& [key, value] : file.items()) {
+    std::string text = value.dump();
+    if (value.is_array() && value.at(0).is_object()) {
+      Strings items;
+      for (const OrderedJson& item : value)
+        items.push_back(item.dump());
+      text = "[\n    " + join(items, ",\n    ") + "\n  ]";
+    }
+    members.push_back(fmt::format("  \"{}\": {}", key, text));
+  }
+  return "{\n" + join(members, ",\n") + "\n}\n";
+}
+
+void require_targets(const Survey& survey, const Strings& names) {
+  const Strings known = survey.names([](const SurveyedTarget&) { return true; });
+  for (const std::string& name : names)
+    if (!contains(known, name))
+      throw bad_input(fmt::format("the project has no target \"{}\"", name),
+                      fmt::format("did you mean \"{}\"?", nearest(name, known)));
+}
+
+/// Reads the text as a run will, and refuses a workload that names no target of the project.
+void check_written(const std::string& text, const fs::path& path, const Survey& survey) {
+  const Pipeline pipeline = parse_pipeline(text, path, path.parent_path(), pgo_mode_names());
+  constexpr std::string_view start = "target:";
+  for (const Strings* names : {&pipeline.targets, &pipeline.helpers, &pipeline.uninstrumented})
+    require_targets(survey, *names);
+  for (const std::vector<Workload>* list : {&pipeline.train, &pipeline.benchmark})
+    for (const Workload& workload : *list)
+      for (const std::string& placeholder : placeholders_in(workload))
+        if (placeholder.starts_with(start))
+          require_targets(survey, {placeholder.substr(start.size())});
+}
+
+/// Sets "train", and returns a sentence that says what it does.
+std::string write_training(OrderedJson& file, const BuildArguments& given, const Survey& survey,
+                           const fs::path& folder) {
+  if (!given.train.empty()) {
+    file["train"] = written_lines(given.train, "train", folder);
+    return "";
+  }
+  const std::string advice = " A profile is best when training is like real use, so add such work "
+                             "to \"train\".\n";
+  if (survey.has_tests) {
+    file["train"].push_back({{"name", "tests"}, {"ctest", OrderedJson::array()}});
+    return "It trains with the project's tests." + advice;
+  }
+  const Strings programs = programs_to_run(survey, file.at("targets"));
   for (const std::string& name : programs)
-    workloads.push_back(
-        fmt::format(R"({{"name": {}, "run": [{}], "allow_failure": true, "timeout": 60}})",
-                    Json("run-" + name).dump(), Json("${target:" + name + "}").dump()));
-  std::string text = "{\n  \"version\": 1,\n  \"targets\": " + Json(products).dump() + ",\n";
-  if (!helpers.empty())
-    text += "  \"helpers\": " + Json(helpers).dump() + ",\n";
-  return text + "  \"train\": [\n    " + join(workloads, ",\n    ") + "\n  ]\n}\n";
+    file["train"].push_back(
+        {{"name", "run-" + name}, {"run", Strings{"${target:" + name + "}"}}, {"timeout", 600}});
+  return "It trains by running " + join(programs, ", ") + " without arguments." + advice;
 }
 
 } // namespace
 
 int run_command(const InitArguments& given) {
-  const fs::path source = real_path(given.source_dir);
-  const fs::path file = source / "pgo-build.json";
-  if (!LlvmTree::find(source).empty())
-    throw bad_input(source.string() + " is an LLVM checkout, which needs no pipeline file",
+  const BuildArguments& project = given.project;
+  const fs::path folder = real_path(project.source_dir.empty() ? "." : project.source_dir);
+  const fs::path path = folder / "pgo-build.json";
+  if (!LlvmTree::find(folder).empty())
+    throw bad_input(folder.string() + " is an LLVM checkout, which needs no pipeline file",
                     "run pgo-build there; pgo-build unpack DIR writes its pipeline, to edit");
-  if (!fs::exists(source / "CMakeLists.txt"))
-    throw bad_input(source.string() + " has no CMakeLists.txt",
-                    "run init in a CMake project, or give --source-dir");
-  if (fs::exists(file) && !given.force)
-    throw bad_input(file.string() + " exists already", "edit it, or add --force to replace it");
-  const Survey survey = survey_project(source);
-  const Strings products = products_of(survey);
-  const Strings programs = programs_to_run(survey, products);
-  write_file(file, pipeline_text(survey, products, programs));
+  const Request request = request_from(project, find_top_folder(folder));
+  if (fs::exists(path) && !given.force)
+    throw bad_input(path.string() + " exists already", "edit it, or add --force to replace it");
+  Tools tools = find_build_tools(request);
+  tools.compiler = find_compiler(request, tools, StageKind::Optimized);
+  for (const std::string& warning : tools.warnings)
+    fmt::print(stderr, "warning: {}\n", warning);
+  const Survey survey(request, tools);
 
-  fmt::print("Wrote {}, for {}.\n", file.string(), join(products, ", "));
-  if (survey.has_tests)
-    fmt::print("It trains with the project's tests.\n");
-  if (!programs.empty())
-    fmt::print("It trains by running {} without arguments.\n", join(programs, ", "));
-  fmt::print("The profile is best when training is like real use, so add such work to \"train\",\n"
-             "and other such work to \"benchmark\". Then run pgo-build.\n");
+  OrderedJson file{{"version", 1}};
+  if (request.source != folder)
+    file["source"] = path_in_file(request.source, folder);
+  const Strings products = project.targets.empty() ? products_of(survey) : project.targets;
+  require_targets(survey, products);
+  file["targets"] = products;
+  file["helpers"] = request.pipeline.helpers;
+  write_settings(file, request, folder);
+  const std::string training = write_training(file, project, survey, folder);
+  if (!project.benchmark.empty())
+    file["benchmark"] = written_lines(project.benchmark, "benchmark", folder);
+  Strings helpers = request.pipeline.helpers;
+  append_new(helpers, helpers_of(survey, file, project.train.empty() && survey.has_tests));
+  file["helpers"] = helpers;
+  if (helpers.empty())
+    file.erase("helpers");
+  const std::string text = pipeline_text(file);
+  check_written(text, path, survey);
+  write_file(path, text);
+
+  fmt::print("Wrote {}, for {}.\n{}", path.string(), join(products, ", "), training);
+  if (project.benchmark.empty())
+    fmt::print(
+        "It has no benchmark, so no speedup will be measured. For one, give init --benchmark "
+        "CMD, or add:\n  \"benchmark\": [{{\"shell\": \"${{target:NAME}} ARGS\"}}]\n");
+  fmt::print("Now run pgo-build.\n");
   return 0;
 }
 

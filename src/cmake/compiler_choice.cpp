@@ -39,6 +39,8 @@ CacheValues values_at_project(CmakeInvocation invocation) {
   write_file(folder.path() / "probe.cmake", compiler_probe);
   invocation.build = folder.path();
   invocation.add_flag("CMAKE_PROJECT_INCLUDE_BEFORE", folder.path() / "probe.cmake");
+  if (invocation.value("CMAKE_CXX_COMPILER") == "") // It would hide a toolchain file's default.
+    invocation.remove_flag("CMAKE_CXX_COMPILER");
   invocation.add_flag("VCPKG_MANIFEST_INSTALL", "OFF");
   const Captured result = capture(invocation.to_command());
   if (!fs::exists(folder.path() / "values") && !result.status.ok())

@@ -1,11 +1,157 @@
 #include "pgo_build/plan/tools.hpp"
 
 #include "pgo_build/cmake/build_tool.hpp"
+#include "pgo_build/cmake/compiler_choice.hpp"
 #include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/json.hpp"
+#include "pgo_build/toolchain/versions.hpp"
 
+#include <cstdlib>
 #include <fmt/format.h>
 
 namespace pgo_build {
+namespace {
+
+constexpr const char* c_compiler = "CMAKE_C_COMPILER";
+constexpr const char* cxx_compiler = "CMAKE_CXX_COMPILER";
+
+void need_version(const Request& request, Tools& tools, const std::string& name,
+                  const std::string& version, const fs::path& program) {
+  if (is_too_old(name, version))
+    tools.lacks(request, too_old(name, version, program));
+}
+
+void need_program(const Request& request, Tools& tools, const std::string& name,
+                  const std::string& package) {
+  const fs::path program = find_program(name);
+  tools.need(request, !program.empty(), name + " was not found", "install " + package);
+  if (!program.empty())
+    need_version(request, tools, name, printed_version(program), program);
+}
+
+void need_compiler_version(const Request& request, Tools& tools, const Toolchain& compiler) {
+  if (request.uses_pgo())
+    need_version(request, tools, compiler.is_clang() ? "clang" : "gcc", compiler.version,
+                 compiler.cc);
+}
+
+void refuse_what_llvm_cannot_take(const Pipeline& pipeline) {
+  for (const auto& [flag, given] : {std::pair{"--toolchain", !pipeline.toolchain.empty()},
+                                    {"--emulator", !pipeline.emulator.empty()},
+                                    {"--external-projects", pipeline.external_projects},
+                                    {"--uninstrumented", !pipeline.uninstrumented.empty()}})
+    if (given)
+      throw bad_input(std::string(flag) + " is only for a plain CMake project, and this is LLVM",
+                      "leave the flag or its key out");
+}
+
+void take_preset(const Request& request, Tools& tools) {
+  const std::string& name = request.pipeline.preset;
+  if (name.empty()) {
+    if (request.pipeline.kind == ProjectKind::Llvm || request.source.empty())
+      return;
+    if (const Strings names = preset_names(request.source); !names.empty())
+      tools.warnings.push_back("the project has presets, and none is used; choose one with "
+                               "--preset or \"preset\": " +
+                               join(names, ", "));
+    return;
+  }
+  tools.preset = read_preset(request.source, name);
+  // As in CMake's build and test presets, it holds for all that follows the configure.
+  for (const auto& [variable, value] : tools.preset.environment)
+    setenv(variable.c_str(), value.c_str(), 1);
+}
+
+/// The C compiler that goes with a C++ compiler's name.
+std::string c_driver_for(const fs::path& cxx) {
+  std::string name = cxx.filename();
+  for (const auto& [from, to] : {std::pair{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "cc"}})
+    name = replace_all(name, from, to);
+  return cxx.parent_path() / name;
+}
+
+/// Refuses a --compiler that the project's toolchain file would replace by another.
+void check_compiler_is_taken(const Request& request, const CompilerChoice& choice) {
+  const std::string& given = request.project.compiler;
+  for (const std::string& taken : {choice.cc, choice.cxx}) {
+    if (given.empty() || taken == given || find_program(taken).empty())
+      continue;
+    const Toolchain wanted = probe_toolchain(given);
+    if (const Toolchain other = probe_toolchain(taken);
+        other.name() != wanted.name() || other.target != wanted.target)
+      throw bad_input(fmt::format("--compiler names {}, but the toolchain file or the project "
+                                  "chooses {}",
+                                  given, taken),
+                      "leave --compiler out, or change that file");
+  }
+}
+
+Toolchain probe_choice(const Request& request, Tools& tools, const CompilerChoice& choice,
+                       const Strings& target_flags) {
+  const std::string cc = choice.cc.empty() ? c_driver_for(choice.cxx) : choice.cc;
+  // A toolchain file names a C++ compiler even for a project that needs none.
+  const std::string cxx = find_program(choice.cxx).empty() ? "" : choice.cxx;
+  try {
+    return cc.empty() ? default_toolchain(target_flags) : probe_toolchain(cc, cxx, target_flags);
+  } catch (const Error& error) {
+    tools.lacks(request, error);
+    Toolchain assumed = llvm_toolchain_at("<the compiler's prefix>", "");
+    assumed.cc = cc.empty() ? assumed.cc : fs::path(cc);
+    assumed.cxx = choice.cxx.empty() ? assumed.cxx : fs::path(choice.cxx);
+    return assumed;
+  }
+}
+
+/// True if a workload would start a program of the build itself, and not through a script that
+/// knows how.
+bool starts_built_programs(const Request& request) {
+  const Pipeline& pipeline = request.pipeline;
+  for (const std::vector<Workload>* list :
+       {&pipeline.train, &pipeline.benchmark, &pipeline.check}) {
+    if (list == &pipeline.train && !request.trains_pgo())
+      continue;
+    for (const Workload& workload : *list) {
+      const auto* run = std::get_if<RunWork>(&workload.work);
+      const auto* shell = std::get_if<ShellWork>(&workload.work);
+      if (std::holds_alternative<CtestWork>(workload.work) ||
+          (run != nullptr && run->args.front().starts_with("${target:")) ||
+          (shell != nullptr && trim(shell->line).starts_with("${target:")))
+        return true;
+    }
+  }
+  return false;
+}
+
+void find_emulator(const Request& request, Tools& tools, const CompilerChoice& choice,
+                   Toolchain& compiler) {
+  if (!compiler.target.empty() && !contains(compiler.target, "linux"))
+    throw bad_input(fmt::format("{} builds for {}, and pgo-build only for Linux",
+                                compiler.cc.string(), compiler.target),
+                    "choose a compiler or a toolchain file for Linux");
+  const bool chosen = !request.pipeline.emulator.empty();
+  if (!chosen && !compiler.cross && !choice.names_system)
+    return;
+  Strings emulator = chosen ? request.pipeline.emulator : choice.emulator;
+  const bool needed = starts_built_programs(request);
+  if (emulator.empty()) {
+    tools.need(request, !compiler.cross || !needed,
+               "this machine cannot run a program for " + compiler.target,
+               "give --emulator, such as 'qemu-aarch64 -L /usr/aarch64-linux-gnu'; "
+               "docs/cross-builds.md has other ways");
+    return;
+  }
+  const fs::path program = find_program(emulator.front());
+  tools.need(request, !program.empty() || !(chosen || needed),
+             "the emulator " + emulator.front() + " was not found",
+             "install it (on Debian, QEMU is qemu-user), or give --emulator");
+  if (contains(emulator.front(), "/") && !program.empty())
+    emulator.front() = program;
+  if (!program.empty() || needed)
+    compiler.emulator = emulator;
+}
+
+} // namespace
 
 void Tools::lacks(const Request& request, const Error& error) {
   if (!request.dry_run)
@@ -35,10 +181,17 @@ fs::path Tools::build_too(const std::string& name) {
 
 Tools find_build_tools(const Request& request) {
   Tools tools{.launcher = request.project.launcher};
-  const std::string builder = BuildTool{request.generator}.program();
-  tools.need(request, !find_program("cmake").empty(), "cmake was not found", "install cmake");
-  tools.need(request, !find_program(builder).empty(), builder + " was not found",
-             "install ninja-build or make");
+  if (request.pipeline.kind == ProjectKind::Llvm)
+    refuse_what_llvm_cannot_take(request.pipeline);
+  if (request.pipeline.external_projects)
+    require_cmake_path(request.out, "out folder", request.generator, ":"); // It goes on PATH.
+  if (const fs::path& file = request.pipeline.toolchain;
+      !file.empty() && !fs::is_regular_file(file))
+    throw bad_input("the toolchain file " + file.string() + " does not exist", "correct the path");
+  need_program(request, tools, "cmake", "cmake");
+  if (!find_program("cmake").empty())
+    take_preset(request, tools);
+  need_program(request, tools, BuildTool{request.generator}.program(), "ninja-build or make");
   Paths files = request.pipeline.cmake.caches;
   for (const auto& [stage, settings] : request.pipeline.stages)
     files.insert(files.end(), settings.caches.begin(), settings.caches.end());
@@ -49,25 +202,45 @@ Tools find_build_tools(const Request& request) {
 }
 
 Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage) {
-  const CmakeInvocation user = user_invocation(request, tools, stage);
-  const std::string cxx =
-      request.project.compiler.empty() ? user.value("CMAKE_CXX_COMPILER").value_or("") : "";
-  std::string cc = request.project.compiler.empty() ? user.value("CMAKE_C_COMPILER").value_or("")
-                                                    : request.project.compiler;
-  if (cc.empty() && !cxx.empty())
-    cc = replace_all(replace_all(cxx, "clang++", "clang"), "g++", "gcc");
-  try {
-    return cc.empty() ? default_toolchain() : probe_toolchain(cc, cxx);
-  } catch (const Error& error) {
-    tools.lacks(request, error);
-    Toolchain assumed = llvm_toolchain_at("<the compiler's prefix>", "");
-    assumed.cc = cc.empty() ? assumed.cc : fs::path(cc);
-    assumed.cxx = cxx.empty() ? assumed.cxx : fs::path(cxx);
-    return assumed;
+  const bool plain = request.pipeline.kind == ProjectKind::Cmake;
+  CmakeInvocation user = user_invocation(request, tools, stage);
+  if (!request.project.compiler.empty()) {
+    user.add_flag(c_compiler, request.project.compiler);
+    user.add_flag(cxx_compiler, "");
   }
+  if (const Strings cxx = split(user.value(cxx_compiler).value_or(""), ';'); !cxx.empty())
+    tools.need(request, !find_program(cxx[0]).empty(),
+               "the C++ compiler " + cxx[0] + " was not found", "install it, or give --compiler");
+  if (!plain)
+    user.source.clear(); // LLVM's first lines choose no compiler.
+  CompilerChoice choice = choose_compiler(user);
+  check_compiler_is_taken(request, choice);
+  append(choice.flags, settings_for(request.pipeline, StageKind::Instrumented).cflags);
+  Toolchain compiler =
+      probe_choice(request, tools, choice, plain ? target_flags_in(choice.flags) : Strings());
+  if (!plain) {
+    // The launcher is for the later stages, so this compiler keeps going through its link.
+    for (fs::path* driver : {&compiler.cc, &compiler.cxx})
+      if (const fs::path link = find_program(driver->filename());
+          !link.empty() && real_path(link) == compiler.launcher)
+        *driver = link;
+    return compiler;
+  }
+  need_compiler_version(request, tools, compiler);
+  find_emulator(request, tools, choice, compiler);
+  if (tools.launcher.empty() && !compiler.launcher.empty())
+    tools.launcher = {compiler.launcher};
+  if (to_lower(user.value("CMAKE_BUILD_TYPE").value_or("")) == "debug" &&
+      !request.pipeline.preset.empty())
+    tools.warnings.push_back("with the preset \"" + request.pipeline.preset +
+                             "\" the build type is Debug, so nothing is optimized; choose another, "
+                             "or add -DCMAKE_BUILD_TYPE=Release");
+  return compiler;
 }
 
 void check_compile_tools(const Request& request, Tools& tools) {
+  if (request.pipeline.kind == ProjectKind::Llvm && !tools.host)
+    need_compiler_version(request, tools, tools.compiler);
   if (!tools.launcher.empty()) {
     std::string& program = tools.launcher[0];
     tools.need(request, !find_program(program).empty(),
@@ -90,6 +263,18 @@ CmakeInvocation user_invocation(const Request& request, const Tools& tools,
   for (const Definitions* definitions : {&settings.defines, &request.extra_defines})
     for (const auto& [key, value] : *definitions)
       invocation.add_flag(key, value);
+  if (!request.pipeline.toolchain.empty() &&
+      !request.extra_defines.contains("CMAKE_TOOLCHAIN_FILE"))
+    invocation.add_flag("CMAKE_TOOLCHAIN_FILE", request.pipeline.toolchain);
+  // The two compilers must go together, so a choice of either replaces both of the preset's.
+  const bool chosen = !request.project.compiler.empty() || invocation.value(c_compiler) ||
+                      invocation.value(cxx_compiler);
+  for (const auto& [key, value] : tools.preset.variables)
+    if (!chosen || !contains(Strings{c_compiler, cxx_compiler}, variable_name(key)))
+      invocation.add_default(key, value);
+  invocation.env = tools.preset.environment;
+  if (!invocation.env.empty()) // CMake reads much of its environment only into an empty cache.
+    invocation.add_flag("PGO_BUILD_PRESET_ENVIRONMENT", hash_text(to_text(Json(invocation.env))));
   return invocation;
 }
 

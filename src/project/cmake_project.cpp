@@ -1,10 +1,35 @@
 #include "pgo_build/project/cmake_project.hpp"
 
+#include "pgo_build/cmake/compile_commands.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/plan/layout.hpp"
+#include "pgo_build/support/quote.hpp"
 
 namespace pgo_build {
 namespace {
+
+/// The list of the words among `flags` that write or read a profile, and are not the user's.
+std::string profile_words(const Flags& flags, const CmakeSettings& own) {
+  Strings words;
+  for (const Strings* list : {&flags.compile, &flags.link, &flags.lto_link})
+    for (const std::string& flag : *list)
+      if (!contains(own.cflags, flag) && !contains(own.ldflags, flag) &&
+          (flag.starts_with("-fprofile-") || flag.starts_with("-fcs-profile-") ||
+           flag.starts_with("-Wl,--wrap") || contains(flag, "/profile_runtime")))
+        append_new(words, {cmake_option_words({flag})});
+  return join(words, ";");
+}
+
+/// Leads a build that the build starts to the scripts of caches/stage-external.cmake.
+Environment external_environment(const fs::path& tree) {
+  const fs::path folder = external_compilers(tree);
+  // By name, since make and configure scripts would cut a path at its blanks.
+  return {{"PATH", folder.string() + ":" + environment("PATH")},
+          {"CC", "cc"},
+          {"CXX", "c++"},
+          {"AR", "ar"},
+          {"RANLIB", "ranlib"}};
+}
 
 class CmakeProject final : public Project {
 public:
@@ -13,14 +38,13 @@ public:
 
   [[nodiscard]] CmakeInvocation invocation(const StageSpec& stage,
                                            const Results& /*results*/) const override {
-    CmakeInvocation invocation = user_invocation(request_, tools_, stage.kind);
+    CmakeInvocation invocation = plain_invocation(request_, tools_, stage.kind);
     invocation.build = layout_.tree(stage.name);
-    set_compiler(invocation);
-    invocation.add_default("CMAKE_BUILD_TYPE", "Release");
     // The same in every stage, since a project may compile it in.
     invocation.add_default("CMAKE_INSTALL_PREFIX", layout_.final_folder());
     invocation.add_default("CMAKE_BUILD_RPATH_USE_ORIGIN", "ON");
     invocation.add_default("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
+    invocation.add_default("PGO_BUILD_FETCH_DIR", layout_.hidden() / "fetched");
 
     const auto pass = [&](const std::string& name, const std::string& value) {
       if (!value.empty())
@@ -37,8 +61,19 @@ public:
     pass("LINK_OPTIONS", cmake_option_words(flags.link));
     pass("LTO_LINK_OPTIONS", cmake_option_words(flags.lto_link));
     pass("STRIP", flags.strip);
+    for (const auto& [target, words] : flags.link_of)
+      pass("LINK_OPTIONS_OF_" + target, cmake_option_words(words));
     pass("LTO", stage.lto == LtoMode::Project ? "" : to_string(stage.lto));
     pass("LAUNCHER", join(stage_launcher(request_, tools_), ";"));
+    pass("EMULATOR", join(tools_.compiler.emulator, ";"));
+    if (!request_.pipeline.uninstrumented.empty()) {
+      pass("UNINSTRUMENTED", join(request_.pipeline.uninstrumented, ";"));
+      pass("PROFILE_OPTIONS", profile_words(flags, settings_for(request_.pipeline, stage.kind)));
+    }
+    if (request_.pipeline.external_projects) {
+      pass("EXTERNAL", external_settings(stage, flags));
+      invocation.build_env = external_environment(invocation.build);
+    }
     if (request_.generator == Generator::Ninja)
       pass("LINK_JOBS",
            std::to_string(link_jobs(stage.lto, invocation.value("CMAKE_BUILD_TYPE").value_or(""))));
@@ -46,7 +81,8 @@ public:
   }
 
   [[nodiscard]] Paths included_files() const override {
-    return {layout_.cache_file("stage-flags.cmake")};
+    return {layout_.cache_file("stage-flags.cmake"), layout_.cache_file("stage-links.cmake"),
+            layout_.cache_file("stage-fetch.cmake"), layout_.cache_file("stage-external.cmake")};
   }
 
   [[nodiscard]] Strings targets(const StageSpec& stage) const override {
@@ -79,16 +115,31 @@ public:
   }
 
 private:
-  void set_compiler(CmakeInvocation& invocation) const {
+  /// What caches/stage-compiler.sh needs, as shell assignments.
+  [[nodiscard]] std::string external_settings(const StageSpec& stage, const Flags& flags) const {
     const Toolchain& compiler = tools_.compiler;
-    invocation.add_flag("CMAKE_C_COMPILER", compiler.cc);
-    if (!compiler.cxx.empty())
-      invocation.add_flag("CMAKE_CXX_COMPILER", compiler.cxx);
-    // The system's archiver cannot index this compiler's LTO objects.
-    if (!compiler.ar.empty() && !compiler.ranlib.empty()) {
-      invocation.add_default("CMAKE_AR", compiler.ar);
-      invocation.add_default("CMAKE_RANLIB", compiler.ranlib);
-    }
+    const auto driver = [&](const fs::path& program, const char* otherwise) {
+      Strings words{program.empty() ? otherwise : program.string()};
+      append(words, compiler.target_flags);
+      return shell_join(words);
+    };
+    Strings link = flags.link;
+    if (does_lto(stage.lto))
+      append(link, flags.lto_link);
+    const std::map<std::string, std::string> values{
+        {"script", layout_.cache_file("stage-compiler.sh")},
+        {"tree", layout_.tree(stage.name)},
+        {"cc", driver(compiler.cc, "cc")},
+        {"cxx", driver(compiler.cxx, "c++")},
+        {"ar", compiler.ar.empty() ? "ar" : shell_quote(compiler.ar.string())},
+        {"ranlib", compiler.ranlib.empty() ? "ranlib" : shell_quote(compiler.ranlib.string())},
+        {"launcher", shell_join(stage_launcher(request_, tools_))},
+        {"compile", shell_join(flags.compile)},
+        {"link", shell_join(link)}};
+    Strings assignments;
+    for (const auto& [name, value] : values)
+      assignments.push_back(name + "=" + shell_quote(value));
+    return join(assignments, " ");
   }
 
   [[nodiscard]] Flags flags_for(const StageSpec& stage) const {
@@ -109,6 +160,29 @@ private:
 };
 
 } // namespace
+
+CmakeInvocation plain_invocation(const Request& request, const Tools& tools, StageKind stage) {
+  CmakeInvocation invocation = user_invocation(request, tools, stage);
+  const Toolchain& compiler = tools.compiler;
+  invocation.add_default("CMAKE_BUILD_TYPE", "Release");
+  invocation.add_flag("CMAKE_C_COMPILER", compiler.cc);
+  if (!compiler.cxx.empty())
+    invocation.add_flag("CMAKE_CXX_COMPILER", compiler.cxx);
+  // The system's archiver cannot index this compiler's LTO objects.
+  if (!compiler.ar.empty() && !compiler.ranlib.empty()) {
+    invocation.add_default("CMAKE_AR", compiler.ar);
+    invocation.add_default("CMAKE_RANLIB", compiler.ranlib);
+  }
+  // Without a system's name, CMake would neither probe for the other machine nor use the emulator.
+  if (compiler.cross || !compiler.emulator.empty()) {
+    invocation.add_default("CMAKE_SYSTEM_NAME", "Linux");
+    invocation.add_default("CMAKE_SYSTEM_PROCESSOR",
+                           compiler.target.substr(0, compiler.target.find('-')));
+  }
+  if (!compiler.emulator.empty())
+    invocation.add_flag("CMAKE_CROSSCOMPILING_EMULATOR", join(compiler.emulator, ";"));
+  return invocation;
+}
 
 std::unique_ptr<Project> make_cmake_project(const Request& request, const Tools& tools) {
   return std::make_unique<CmakeProject>(request, tools);

@@ -9,6 +9,8 @@ Flags& Flags::add(const Flags& more) {
   append(compile, more.compile);
   append(link, more.link);
   append(lto_link, more.lto_link);
+  for (const auto& [target, flags] : more.link_of)
+    append(link_of[target], flags);
   if (!more.strip.empty())
     strip = more.strip;
   return *this;

@@ -53,7 +53,7 @@ struct DiffArguments {
 };
 
 struct InitArguments {
-  fs::path source_dir = ".";
+  BuildArguments project;
   bool force = false;
 };
 

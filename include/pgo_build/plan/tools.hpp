@@ -2,6 +2,7 @@
 // anything, and it refuses whatever would fail later.
 #pragma once
 
+#include "pgo_build/cmake/presets.hpp"
 #include "pgo_build/plan/request.hpp"
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/toolchain/bolt.hpp"
@@ -23,6 +24,7 @@ struct Tools {
   fs::path llvm_strip;
 
   std::map<fs::path, InitialCache> caches;
+  Preset preset;
   Strings launcher;
   Strings warnings;
 
@@ -37,14 +39,15 @@ struct Tools {
   fs::path build_too(const std::string& name);
 };
 
-/// CMake, the build tool and the user's caches. The features add what they need.
+/// CMake, the build tool, the preset and the user's caches. The features add what they need.
+/// The preset's environment becomes this process's.
 Tools find_build_tools(const Request& request);
-/// The installed compiler that the flags or a stage's definitions choose, else the default.
+/// The installed compiler that a stage's configure would take, else the default.
 Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage);
 /// Checks that the launcher is installed, and that the compiler has what --lto takes.
 void check_compile_tools(const Request& request, Tools& tools);
 
-/// The user's caches and definitions for a stage, from the pipeline and then the flags.
+/// The user's caches and definitions for a stage, from the preset, the pipeline and then the flags.
 CmakeInvocation user_invocation(const Request& request, const Tools& tools,
                                 std::optional<StageKind> stage);
 

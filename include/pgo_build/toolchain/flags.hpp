@@ -11,6 +11,7 @@ struct Flags {
   Strings link;
   Strings lto_link; ///< For the links that do LTO, and fatal in some that do not.
   fs::path strip;   ///< If it is given, it replaces CMAKE_STRIP.
+  std::map<std::string, Strings> link_of; ///< Further link flags of single targets.
 
   Flags& add(const Flags& more);
 };

@@ -1,0 +1,16 @@
+// The text of --help. The man page and the completions are made from it, so its layout must not
+// change with CLI11's version.
+#pragma once
+
+#include <string>
+
+namespace CLI {
+class App;
+}
+
+namespace pgo_build {
+
+/// `name` is the whole command, such as "pgo-build profile merge".
+std::string help_text(const CLI::App& command, const std::string& name);
+
+} // namespace pgo_build
