@@ -38,8 +38,15 @@ void require_bolt_input(const std::string& target, const fs::path& file) {
   if (!info.sections.contains(".symtab") || !info.sections.contains(".rela.text"))
     throw failure(
         fmt::format("\"{}\" lacks the symbols or relocations that BOLT needs", target),
-        "do not strip it (-s, or strip after the link or the install); pass --strip instead",
+        "strip it only through ${CMAKE_STRIP} or with --strip, which wait until after BOLT",
         {"file: " + file.string()});
+}
+
+void take_bolt_output(const fs::path& output, const fs::path& input, const fs::path& place) {
+  // BOLT sorts them by address. GNU ld puts an ifunc's last, and the first lazy call would die.
+  restore_plt_order(output, input);
+  fs::permissions(output, fs::status(input).permissions());
+  fs::rename(output, place);
 }
 
 Strings call_bolt(Command command, const std::string& target, const std::string& fix,

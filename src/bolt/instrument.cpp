@@ -9,6 +9,7 @@ namespace {
 
 struct BoltInstrument {
   Bolt bolt;
+  BoltTargets targets;
   BoltFiles files;
   /// If it has a root, `files` are in it, and a second copy of it gets the instrumented ones.
   Prefix prefix;
@@ -45,26 +46,32 @@ struct BoltInstrument {
     std::optional<BoltSelection> selection;
     if (!counters.empty())
       selection.emplace(counters, ProfileTools{context, llvm_profdata});
-    for (const auto& [target, file] : files) {
-      require_bolt_input(target, file);
-      if (selection)
-        write_file(selected(target), selection->list_for(file));
-      call_bolt(command_for(target, real_path(file)), target,
-                "try --bolt=perf, or add --bolt-optional to ship the build from before BOLT",
-                context);
-      if (!is_elf(unfinished()) ||
-          !read_elf(unfinished()).sections.contains(".bolt.instr.counters"))
-        throw failure("llvm-bolt succeeded, but did not instrument " + target,
-                      "check each --bolt-instrument-arg");
-      const fs::path place = prefix.root.empty() ? output / safe_file_name(target)
-                                                 : output / prefix.products.at(target);
-      fs::rename(unfinished(), real_path(place));
-      instrumented[target] = place;
-    }
+    for (const std::string& target : targets.all())
+      targets.attempt(target, context,
+                      [&] { instrumented[target] = instrument(target, selection, context); });
     return {.result = {instrumented}, .outputs = {output}};
   }
 
 private:
+  /// Returns the instrumented file.
+  fs::path instrument(const std::string& target, const std::optional<BoltSelection>& selection,
+                      StepContext& context) const {
+    const fs::path file = real_path(files.at(target));
+    require_bolt_input(target, file);
+    if (selection)
+      write_file(selected(target), selection->list_for(file));
+    call_bolt(command_for(target, file), target,
+              "try --bolt=perf, or add --bolt-optional to ship the build from before BOLT",
+              context);
+    if (!is_elf(unfinished()) || !read_elf(unfinished()).sections.contains(".bolt.instr.counters"))
+      throw failure("llvm-bolt succeeded, but did not instrument " + target,
+                    "check each --bolt-instrument-arg");
+    fs::path place = prefix.root.empty() ? output / safe_file_name(target)
+                                         : output / prefix.target_files().at(target);
+    take_bolt_output(unfinished(), file, real_path(place));
+    return place;
+  }
+
   [[nodiscard]] fs::path unfinished() const { return output / "unfinished"; }
 
   [[nodiscard]] fs::path selected(const std::string& target) const {
@@ -120,10 +127,11 @@ StepRef<Instrumented> add_bolt_instrument(Plan& plan, const BoltJob& job, const 
     const Variant variant = tree_variant(plan, input.tree, results);
     if (traits.runs_from_prefix)
       work.prefix = results[*input.prefix];
-    for (const std::string& name : bolt_targets(plan, variant.built))
+    work.targets = bolt_targets(plan, variant.built, results[*input.prefix]);
+    for (const std::string& name : work.targets.all())
       work.files[name] = work.prefix.root.empty()
                              ? variant.files.at(name)
-                             : work.prefix.root / work.prefix.products.at(name);
+                             : work.prefix.root / work.prefix.target_files().at(name);
     return work;
   });
   plan.graph.add(Disposable{{added}, {common.output}});

@@ -49,7 +49,7 @@ StepRef<BoltHashes> train_bolt(Plan& plan, const BoltJob& job, const StepId& pre
       instrument ? bolt_counter_recorder(plan, *instrument) : bolt_sample_recorder(plan);
   const bool uses_prefix = instrument && plan.project->traits().runs_from_prefix;
 
-  Step merge = job.step(plan, "merge", {}, {*input.prefix});
+  Step merge = job.step(plan, "merge", {});
   std::vector<BoltProfiles> profiles;
   for (const Workload& workload : plan.project->training()) {
     const std::string title = fmt::format("\"{}\"", workload.name);
@@ -66,7 +66,7 @@ StepRef<BoltHashes> train_bolt(Plan& plan, const BoltJob& job, const StepId& pre
   if (profiles.empty())
     throw bad_input("there is no workload to train BOLT with",
                     R"(add one without "only": "pgo", or give --use-bolt-profile)");
-  return add_bolt_merge(plan, merge, profiles, input.tree, published);
+  return add_bolt_merge(plan, merge, profiles, input, published);
 }
 
 void report_rewritten(RunReport& report, const BoltedPrefix& prefix) {
@@ -87,14 +87,35 @@ Strings chosen_for_bolt(const Plan& plan) {
                                             : plan.request.bolt.products;
 }
 
-Strings bolt_targets(const Plan& plan, const BuiltTree& built) {
-  Strings names = loadable_targets(chosen_for_bolt(plan), built);
-  if (names.empty())
-    throw failure("BOLT rewrites only programs and shared libraries, and no target is one",
-                  "leave out --bolt");
+Strings BoltTargets::all() const {
+  Strings names = chosen;
+  append(names, libraries);
+  return names;
+}
+
+void BoltTargets::attempt(const std::string& target, StepContext& context,
+                          const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (contains(chosen, target))
+      throw;
+    context.warn(fmt::format("the library \"{}\" ships without BOLT: {}", target, error.what()));
+  }
+}
+
+BoltTargets bolt_targets(const Plan& plan, const BuiltTree& built, const Prefix& prefix) {
+  BoltTargets targets{loadable_targets(chosen_for_bolt(plan), built)};
+  Strings& names = targets.chosen;
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
-  return names;
+  if (plan.request.bolt.products.empty())
+    for (const auto& [name, file] : prefix.libraries)
+      targets.libraries.push_back(name);
+  if (targets.all().empty())
+    throw failure("BOLT rewrites only programs and shared libraries, and no target is one",
+                  "leave out --bolt");
+  return targets;
 }
 
 BoltPlanner::BoltPlanner(Plan& plan) : plan_(plan) {
@@ -112,15 +133,18 @@ BoltPlanner::BoltPlanner(Plan& plan) : plan_(plan) {
       [mode](RunReport& report, const Results&) { report.bolt_mode = mode; });
   if (options.use_profile.empty())
     return;
+  const bool is_export = fs::exists(options.use_profile / "origin.json");
+  const fs::path folder = is_export ? options.use_profile / "bolt_profile" : options.use_profile;
   given_profiles_ = add_bolt_merge(plan, BoltJob{"bolt"}.step(plan, "merge", {}),
-                                   {{"--use-bolt-profile", 1, options.use_profile, true}}, {}, {});
+                                   {{"--use-bolt-profile", 1, folder, true}}, {}, {});
   plan.quick_checks.push_back(*given_profiles_);
 }
 
 void BoltPlanner::prepare(Stage& stage) const {
   if (preflight_)
     stage.after.push_back(*preflight_);
-  const Flags flags = bolt_input_flags(plan_.tools.compiler, plan_.project->traits().large);
+  Flags flags = bolt_input_flags(plan_.tools.compiler, plan_.project->traits().large);
+  flags.strip = deferred_strip(plan_);
   stage.completions.emplace_back(
       [flags, preflight = preflight_](StageSpec& spec, const Results& results) {
         if (!preflight || !results.lacks(*preflight))

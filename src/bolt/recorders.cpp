@@ -1,11 +1,15 @@
 #include "pgo_build/bolt/recorders.hpp"
 
+#include "pgo_build/bolt/steps.hpp"
+#include "pgo_build/pipeline/named_targets.hpp"
 #include "pgo_build/profile/profile.hpp"
+#include "pgo_build/support/elf.hpp"
 #include "pgo_build/workload/perf_recorder.hpp"
 #include "pgo_build/workload/raw_folder.hpp"
-
-#include "pgo_build/bolt/steps.hpp"
+#include "pgo_build/workload/run.hpp"
 #include "pgo_build/workload/variants.hpp"
+
+#include <algorithm>
 #include <thread>
 
 namespace pgo_build {
@@ -22,8 +26,50 @@ void add_to_sum(Paths files, const fs::path& sum, StepContext& context) {
   fold_profiles(files, sum, {context, {}});
 }
 
+/// The chosen targets, and every library of the tree that may turn out to ship.
+BoltTargets recorded_targets(const Plan& plan, const BuiltTree& built) {
+  Prefix all;
+  for (const auto& [name, target] : built.targets)
+    if (target.is_loadable() && target.type != "EXECUTABLE" &&
+        !contains(plan.project->products(), name))
+      all.libraries[name] = target.file;
+  return bolt_targets(plan, built, all);
+}
+
+/// True if the workload runs something of the build, but no file that it names is one of `targets`
+/// or links one. It may use a static twin of a shared library, say.
+bool may_run_other_files(const BoundWorkload& bound, const Strings& targets) {
+  const Strings named = targets_named_by(bound.workload);
+  if (named.empty())
+    return std::holds_alternative<CtestWork>(bound.workload.work) ||
+           contains(placeholders_in(bound.workload), "build");
+  const std::map<std::string, fs::path>& files = bound.variant->files;
+  return std::ranges::none_of(named, [&](const std::string& name) {
+    const Strings needed = is_elf(files.at(name)) ? read_elf(files.at(name)).needed : Strings();
+    return std::ranges::any_of(targets, [&](const std::string& target) {
+      return target == name || contains(needed, read_elf(files.at(target)).soname);
+    });
+  });
+}
+
+/// Completes a result from the profiles in `output`.
+Trained note_what_ran(Trained trained, const BoundWorkload& bound, const Strings& targets,
+                      const fs::path& output, StepContext& context) {
+  trained.ran = targets;
+  std::erase_if(*trained.ran, [&](const std::string& target) {
+    return !fs::exists(output / bolt_profile_name(target));
+  });
+  trained.empty = trained.ran->empty() && may_run_other_files(bound, targets);
+  if (trained.empty)
+    context.warn(bound.title() + " gave BOLT no profile for " + join(targets, " or ") +
+                 R"(; if it runs none of them, give it "only": "pgo")");
+  return trained;
+}
+
 struct BoltCounters {
-  std::string title; ///< Of the workload.
+  const Plan& plan;
+  std::string instrument; ///< The step that made the files.
+  BoundWorkload bound;
   Strings targets;
   fs::path raw; ///< Where the instrumented files write.
   bool continuous = false;
@@ -76,16 +122,43 @@ public:
       if (const std::string name = bolt_profile_name(target); fs::exists(raw / name))
         fs::rename(raw / name, output / name);
     }
-    return {};
+    return note_what_ran({}, bound, targets, output, context);
   }
 
   [[nodiscard]] std::string advice() const override {
-    return "run " + join(targets, " or ") +
-           R"(, or give the workload "only": "pgo"; if it ends by _exit or a signal, set )"
-           R"("continuous": true, or use --bolt=perf)";
+    return "run " + join(targets, " or ") + R"(, or give the workload "only": "pgo"; )" +
+           (continuous
+                ? "if it does run one, use --bolt=perf"
+                : R"(if it ends by _exit or a signal, set "continuous": true, or use --bolt=perf)");
+  }
+
+  /// Repeats the workload without the counters.
+  Error explain(Error error, StepContext& context) override {
+    Recorder none;
+    if (run_workload(without_counters(), none, context).failure) {
+      error.evidence.emplace_back("it fails on the optimized build without BOLT's counters too");
+      error.fix += R"(; if it suits only the instrumented stage, give it "only": "pgo")";
+      return error;
+    }
+    return failure(std::string(error.what()) + " with BOLT's counters, and passes without them",
+                   "use --bolt=perf, leave a file out with --bolt-product, or add --bolt-optional",
+                   error.evidence);
   }
 
 private:
+  [[nodiscard]] BoundWorkload without_counters() const {
+    const Variant& counted = *bound.variant;
+    Variant plain{.tree = counted.tree,
+                  .built = counted.built,
+                  .files = counted.files,
+                  .replay_tree = counted.replay_tree};
+    const fs::path counted_prefix = plan.layout.result(instrument);
+    for (auto& [name, file] : plain.files)
+      if (is_within(file, counted_prefix))
+        file = counted.probe_prefix / file.lexically_relative(counted_prefix);
+    return bind_workload(plan, instrument, Role::Training, bound.workload, std::move(plain));
+  }
+
   /// In continuous mode each process opens the one file as it starts, and keeps rewriting it. Once
   /// that is renamed, the next process gets a new one.
   void separate_processes() {
@@ -104,9 +177,9 @@ private:
         add_to_sum({file}, sum, context);
       } catch (const Error& error) {
         if (!continuous || error.code != ExitCode::BadInput)
-          throw failure(title + " wrote a damaged BOLT profile", "look for a full disk",
+          throw failure(bound.title() + " wrote a damaged BOLT profile", "look for a full disk",
                         {error.what()});
-        context.warn(title + " has a process whose BOLT profile is damaged, and left out");
+        context.warn(bound.title() + " has a process whose BOLT profile is damaged, and left out");
       }
     }
   }
@@ -127,8 +200,9 @@ private:
 };
 
 struct BoltSamples {
+  BoundWorkload bound;
   Bolt bolt;
-  BoltFiles files;
+  BoltTargets targets;
   fs::path raw;
   bool branch_stacks = false;
 };
@@ -140,22 +214,26 @@ public:
 
   [[nodiscard]] Commands preview(const fs::path& /*output*/) const override {
     Commands commands;
-    for (const auto& [target, file] : files)
-      commands.push_back(aggregate_command(file, recording(0)));
+    for (const std::string& target : targets.chosen)
+      commands.push_back(aggregate_command(bound.variant->files.at(target), recording(0)));
     return commands;
   }
 
   Trained finish(StepContext& context, const fs::path& output) override {
-    for (const auto& [target, file] : files) {
-      require_bolt_input(target, file);
-      for (const fs::path& data : recordings())
-        if (aggregate(real_path(file), data, context))
-          add_to_sum({aggregated()}, output / bolt_profile_name(target), context);
-    }
-    return {.event = sampled_event(context)};
+    for (const std::string& target : targets.all())
+      targets.attempt(target, context, [&] { add_samples(target, output, context); });
+    return note_what_ran({.event = sampled_event(context)}, bound, targets.all(), output, context);
   }
 
 private:
+  void add_samples(const std::string& target, const fs::path& output, StepContext& context) const {
+    const fs::path file = real_path(bound.variant->files.at(target));
+    require_bolt_input(target, file);
+    for (const fs::path& data : recordings())
+      if (aggregate(file, data, context))
+        add_to_sum({aggregated()}, output / bolt_profile_name(target), context);
+  }
+
   [[nodiscard]] fs::path aggregated() const { return raw / "aggregated.fdata"; }
 
   [[nodiscard]] Command aggregate_command(const fs::path& file, const fs::path& data) const {
@@ -189,20 +267,17 @@ private:
 
 RecorderMaker bolt_counter_recorder(const Plan& plan, const StepId& instrument) {
   return [&plan, instrument](const BoundWorkload& bound, const fs::path& /*raw*/) {
-    return std::make_unique<BoltCounterRecorder>(
-        BoltCounters{bound.title(), loadable_targets(chosen_for_bolt(plan), bound.variant->built),
-                     plan.layout.raw(instrument.name), plan.request.pipeline.continuous});
+    return std::make_unique<BoltCounterRecorder>(BoltCounters{
+        plan, instrument.name, bound, recorded_targets(plan, bound.variant->built).all(),
+        plan.layout.raw(instrument.name), plan.request.pipeline.continuous});
   };
 }
 
 RecorderMaker bolt_sample_recorder(const Plan& plan) {
   return [&plan](const BoundWorkload& bound, const fs::path& raw) {
-    BoltSamples samples{.bolt = plan.tools.bolt,
-                        .raw = raw,
-                        .branch_stacks = plan.tools.bolt_mode == BoltMode::Lbr};
-    for (const std::string& name : loadable_targets(chosen_for_bolt(plan), bound.variant->built))
-      samples.files[name] = bound.variant->files.at(name);
-    return std::make_unique<BoltSampleRecorder>(std::move(samples));
+    return std::make_unique<BoltSampleRecorder>(
+        BoltSamples{bound, plan.tools.bolt, recorded_targets(plan, bound.variant->built), raw,
+                    plan.tools.bolt_mode == BoltMode::Lbr});
   };
 }
 

@@ -1,6 +1,7 @@
 // Finds llvm-bolt, and the way of profiling that works on this machine.
 #include "pgo_build/bolt/planner.hpp"
 #include "pgo_build/toolchain/perf.hpp"
+#include "pgo_build/toolchain/versions.hpp"
 #include "pgo_build/workload/perf_recorder.hpp"
 
 #include <fmt/format.h>
@@ -31,6 +32,18 @@ Bolt bolt_for_new_compiler(Tools& tools) {
   return own.empty() ? find_bolt("", tools.compiler) : Bolt{own, tools.compiler.major()};
 }
 
+/// BOLT's runtime and perf are this machine's, and BOLT knows only 64-bit programs.
+std::optional<Error> refusal_for_target(const Request& request, const Toolchain& compiler) {
+  if (contains(compiler.target_flags, "-m32") || contains(compiler.target_flags, "-mx32"))
+    return bad_input("BOLT cannot rewrite 32-bit programs", "use --bolt=off");
+  if (compiler.cross && request.bolt.use_profile.empty())
+    return bad_input(
+        fmt::format("--bolt={} cannot profile a cross build for {} on this machine",
+                    to_string(request.pipeline.bolt), compiler.target),
+        "use --bolt=off, or record a profile on the device and give --use-bolt-profile");
+  return std::nullopt;
+}
+
 void require_bolt(const Request& request, Tools& tools) {
   const BoltOptions& options = request.bolt;
   const bool trains = options.use_profile.empty();
@@ -49,6 +62,9 @@ void require_bolt(const Request& request, Tools& tools) {
         request, false, tools.bolt.program.string() + " was not found",
         fmt::format("install it (on Debian, bolt-{0} and libbolt-{0}-dev), or give --llvm-bolt",
                     tools.compiler.is_clang() ? tools.compiler.major() : 19));
+  } else if (const std::string version = std::to_string(tools.bolt.major);
+             tools.bolt.major != 0 && is_too_old("llvm-bolt", version)) {
+    tools.lacks(request, too_old("llvm-bolt", version, tools.bolt.program));
   } else if (trains && tools.bolt_mode == BoltMode::Instrument &&
              !contains(tools.to_build, "llvm-bolt")) {
     const fs::path runtime = tools.bolt.missing_runtime();
@@ -63,10 +79,13 @@ void require_bolt(const Request& request, Tools& tools) {
 void find_bolt_tools(const Request& request, Tools& tools) {
   if (!request.optimized_build || request.pipeline.bolt == BoltMode::Off)
     return;
+  const std::optional<Error> refusal = refusal_for_target(request, tools.compiler);
   try {
+    if (refusal)
+      throw Error(*refusal);
     require_bolt(request, tools);
   } catch (const Error& error) {
-    if (!request.bolt.optional)
+    if (!request.bolt.optional && !(refusal && request.pipeline.bolt == BoltMode::Auto))
       throw;
     tools.warnings.push_back("going on without BOLT: " + error.render());
     tools.bolt_mode = BoltMode::Off;

@@ -2,13 +2,17 @@
 
 #include "pgo_build/build/build.hpp"
 #include "pgo_build/build/native_code.hpp"
+#include "pgo_build/build/prefix_alias.hpp"
 #include "pgo_build/build/run_path.hpp"
+#include "pgo_build/build/swap.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/flags.hpp"
 
 #include <fmt/format.h>
+#include <fstream>
+#include <unistd.h>
 
 namespace pgo_build {
 namespace {
@@ -23,6 +27,27 @@ Paths names_of(const fs::path& built) {
   return names;
 }
 
+/// True if the file had the mark.
+bool remove_strip_mark(const fs::path& file) {
+  std::string end(strip_mark.size(), '\0');
+  const std::uintmax_t size = fs::file_size(file) - end.size();
+  std::ifstream(file)
+      .seekg(static_cast<std::streamoff>(size))
+      .read(end.data(), static_cast<std::streamsize>(end.size()));
+  if (end != strip_mark)
+    return false;
+  const fs::perms permissions = fs::status(file).permissions();
+  fs::permissions(file, permissions | fs::perms::owner_write);
+  fs::resize_file(file, size);
+  fs::permissions(file, permissions);
+  return true;
+}
+
+struct Installed : Prefix {
+  std::string from_rules; ///< A hash of what the rules installed.
+};
+PGO_BUILD_JSON(Installed, PGO_BUILD_PREFIX_FIELDS, from_rules)
+
 struct Install {
   BuildTool tool;
   Toolchain toolchain;
@@ -31,6 +56,9 @@ struct Install {
   std::optional<Strings> targets; ///< Those that install. Unset: the project's rules.
   Strings products;               ///< Each is shipped, whether or not a rule installs it.
   fs::path root;
+  fs::path own_libraries; ///< Shared libraries that pgo-build itself links in.
+  bool large = false;
+  bool prefix_given = false; ///< By --prefix.
 
   std::set<fs::path> copied; ///< From the tree, since no rule installs them.
 
@@ -44,66 +72,123 @@ struct Install {
   }
 
   static Demand demand() { return Demand::WholeMachine; }
+  /// Nothing tells what a rule reads, so it runs each time, unless that takes seconds.
+  [[nodiscard]] Runs runs() const { return large ? Runs::WhenStale : Runs::ToLook; }
 
   void describe(Inputs& inputs) const {
     inputs.value("\"install\"", targets ? join(*targets, " ") : "the project's rules");
     inputs.value("the list of targets", join(products, " "));
-    if (targets && !targets->empty()) // What such a target reads is known only to the build tool.
+    if (large) {
       inputs.digest("what the build tool made", built.generation);
+      inputs.digest("what CMake generated", built.revision);
+    }
+    // For once --low-disk has deleted the tree, and the rules cannot run.
     for (const Paths& files :
          {built.install.scripts, built.install.files, built.install.optional_files})
       for (const fs::path& file : files)
         inputs.file(file);
   }
 
-  Outcome<Prefix> run(StepContext& context) {
+  Outcome<Installed> run(StepContext& context) {
+    const fs::path configured =
+        (tree / cached_value(tree, "CMAKE_INSTALL_PREFIX")).lexically_normal();
+    run_rules(configured, context);
+    Installed prefix{{.root = root}, context.hashes().of(destdir()) + shape_of(destdir())};
+    const bool same = context.previous.value("from_rules", "") == prefix.from_rules;
+    if (same)
+      prefix = context.previous.get<Installed>();
+    else
+      complete(prefix, configured, context);
+    context.out().discard(destdir());
+    std::set<fs::path> folders;
+    for (const fs::path& name : prefix_given ? Paths() : prefix.outside)
+      if (folders.insert(name.parent_path()).second)
+        context.warn(fmt::format("the project installs files outside its prefix, in /{0}; they are "
+                                 "shipped in final/{0}",
+                                 name.parent_path().string()));
+    return {.result = prefix,
+            .outputs = {root},
+            .idle = same,
+            .reason = "the install rules gave other files"};
+  }
+
+private:
+  [[nodiscard]] fs::path destdir() const { return root.string() + ".destdir"; }
+
+  void run_rules(const fs::path& configured, StepContext& context) const {
     context.out().make_empty(destdir());
-    context.out().discard(root);
-    for (const Command& command : preview())
+    const bool has_rules = targets || fs::exists(tree / "cmake_install.cmake");
+    const InstallRules rules =
+        large || preview().empty() ? InstallRules() : CodeModel(tree).install_rules();
+    const PrefixAlias alias{configured, destdir(), root.string() + ".alias"};
+    const bool guards = rules.runs_code && configured.has_relative_path();
+    const SwappedFiles swapped(tree, guards ? alias.set_up(rules.scripts, context.out()) : Swaps(),
+                               context.out());
+    for (const Command& command : has_rules ? preview() : Commands())
       context.check(
           command,
           R"(correct the install rules, or set "install" to the targets that install, or )"
           "to false",
           with_progress(context));
-    const fs::path configured = cached_value(tree, "CMAKE_INSTALL_PREFIX");
-    take_prefix(configured, context);
+    // Only root can move files into and out of a read-only folder.
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(destdir()))
+      if (!entry.is_symlink() && entry.is_directory() && ::geteuid() != 0)
+        fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add);
+    if (guards)
+      alias.take_down(context.out());
+  }
 
-    Prefix prefix{.root = root};
+  /// Makes the prefix out of what the rules installed.
+  void complete(Prefix& prefix, const fs::path& configured, StepContext& context) {
+    context.out().discard(root);
+    prefix.outside = take_prefix(configured);
     for (const std::string& name : products)
       if (built.targets.contains(name))
         prefix.products[name] = ship(built.targets.at(name)).lexically_relative(root);
     if (prefix.products.empty())
       throw failure("none of the targets is a program or a library, so there is nothing to ship",
                     "list one in \"targets\"");
-    ship_needed_libraries();
+    ship_libraries(prefix);
+    for (const fs::path& file : loadable_files(root))
+      if (remove_strip_mark(file))
+        prefix.to_strip.push_back(file.lexically_relative(root));
     const Strings contextual =
         contextual_link_flags_in(shell_split(cached_value(tree, "PGO_BUILD_LINK_OPTIONS")));
     for (const fs::path& file : files_under(root))
       if (is_plain_file(file) && toolchain.is_clang())
         make_native(file, toolchain, contextual, destdir(), context);
     prefix.library_folders = make_relocatable(
-        {.root = root, .configured = configured, .tree = tree, .copied = copied}, context.out());
-    context.out().discard(destdir());
+        {root, configured, {tree, own_libraries}, copied, prefix_given ? prefix.outside : Paths()},
+        context.out());
     prefix.measure();
-    return {.result = prefix, .outputs = {root}};
+    prefix.shape = shape_of(root);
   }
 
-private:
-  [[nodiscard]] fs::path destdir() const { return root.string() + ".destdir"; }
-
-  void take_prefix(const fs::path& configured, StepContext& context) const {
-    const fs::path installed = real_path(destdir() / (tree / configured).relative_path());
+  /// Moves the prefix to `root`, and then the files and empty folders outside it. Returns those.
+  [[nodiscard]] Paths take_prefix(const fs::path& configured) const {
+    const fs::path installed = real_path(destdir() / configured.relative_path());
     fs::create_directories(installed);
     fs::rename(installed, root);
-    for (const fs::path& file : files_under(destdir())) {
-      const fs::path relative = file.lexically_relative(destdir());
-      context.warn(fmt::format("the project installs files outside its prefix, in /{0}; they are "
-                               "shipped in final/{0}",
-                               relative.parent_path().string()));
-      fs::create_directories((root / relative).parent_path());
-      fs::rename(file, root / relative);
-    }
     fs::create_directories(destdir());
+    Paths outside;
+    for (const fs::path& path : Paths(fs::recursive_directory_iterator(destdir()), {})) {
+      const fs::path name = path.lexically_relative(destdir());
+      const bool is_folder = fs::is_directory(fs::symlink_status(path));
+      if (!is_folder || (fs::is_empty(path) && !is_within(configured.relative_path(), name)))
+        outside.push_back(name);
+    }
+    std::ranges::sort(outside);
+    for (const fs::path& name : outside) {
+      if (fs::exists(root / name) && !fs::is_directory(destdir() / name))
+        throw failure(fmt::format("the project installs both /{0} and {1}/{0}, and final/ has one "
+                                  "place for them",
+                                  name.string(), configured.string()),
+                      "give one of them another destination");
+      fs::create_directories((root / name).parent_path());
+      if (!fs::exists(root / name))
+        fs::rename(destdir() / name, root / name);
+    }
+    return outside;
   }
 
   /// Where a rule installed the target's file; empty if none did.
@@ -142,20 +227,32 @@ private:
     return folder / target.file.filename();
   }
 
-  /// Adds the project's own shared libraries that shipped files need, but no rule installs.
-  void ship_needed_libraries() {
-    std::map<std::string, const BuiltTarget*> libraries;
-    for (const auto& [name, target] : built.targets)
-      if (target.type == "SHARED_LIBRARY")
-        for (const fs::path& file : names_of(target.file))
-          libraries[file.filename()] = &target;
+  /// Adds the project's own shared libraries that shipped files need, but no rule installs, and
+  /// lists all that ship. Those of a large product that it does not load itself are left unlisted.
+  void ship_libraries(Prefix& prefix) {
+    std::map<std::string, std::string> target_of;
+    for (const auto& [name, target] : built.targets) {
+      if (!target.is_loadable() || target.type == "EXECUTABLE")
+        continue;
+      for (const fs::path& file : names_of(target.file))
+        target_of[file.filename()] = name;
+      if (const fs::path file = large ? "" : find_installed(target); !file.empty())
+        prefix.libraries[name] = file.lexically_relative(root);
+    }
     for (Paths pending = loadable_files(root); !pending.empty();) {
       const Strings needed = read_elf(pending.back()).needed;
       pending.pop_back();
-      for (const std::string& name : needed)
-        if (const auto library = libraries.extract(name))
-          pending.push_back(ship(*library.mapped()));
+      for (const std::string& name : needed) {
+        if (const auto library = target_of.extract(name)) {
+          pending.push_back(ship(built.targets.at(library.mapped())));
+          prefix.libraries[library.mapped()] = pending.back().lexically_relative(root);
+        } else if (fs::exists(own_libraries / name) && !fs::exists(root / "lib" / name)) {
+          ship({"SHARED_LIBRARY", own_libraries / name});
+        }
+      }
     }
+    for (const std::string& name : products)
+      prefix.libraries.erase(name);
   }
 };
 
@@ -164,16 +261,19 @@ private:
 StepRef<Prefix> add_install(Plan& plan, const std::string& id, const Tree& tree,
                             const StepIds& after) {
   const fs::path root = plan.layout.prefix(tree.name);
-  StepRef<Prefix> step = plan.graph.add({id, plan.with_compiler({tree.build}), after},
-                                        [&plan, tree, root](const Results& results) {
-                                          return Install{.tool = plan.build_tool(),
-                                                         .toolchain = plan.tools.compiler,
-                                                         .tree = tree.path,
-                                                         .built = results[tree.build],
-                                                         .targets = plan.project->install_targets(),
-                                                         .products = plan.project->products(),
-                                                         .root = root};
-                                        });
+  StepRef<Prefix> step = plan.graph.add(
+      {id, plan.with_compiler({tree.build}), after}, [&plan, tree, root](const Results& results) {
+        return Install{.tool = plan.build_tool(),
+                       .toolchain = plan.tools.compiler,
+                       .tree = tree.path,
+                       .built = results[tree.build],
+                       .targets = plan.project->install_targets(),
+                       .products = plan.project->products(),
+                       .root = root,
+                       .own_libraries = plan.layout.libraries(),
+                       .large = plan.project->traits().large,
+                       .prefix_given = !plan.request.pipeline.prefix.empty()};
+      });
   plan.graph.add(Disposable{{step}, {root}});
   return step;
 }

@@ -13,14 +13,16 @@ void compile_bitcode(const fs::path& object, const Toolchain& toolchain, const S
     // Only ThinLTO's second half turns a contextual profile's markers into counts.
     Command link{.args = {toolchain.cc, "-r", "-nostdlib", "-O3", "-flto=thin", "-fuse-ld=lld",
                           object, "-o", object}};
+    append(link.args, toolchain.target_flags);
     append(link.args, contextual);
     runner.check(link, native_code_fix);
     return;
   }
   // The bitcode carries the profile's counts and each function's own target and size attributes.
-  runner.check({.args = {toolchain.cc, "-O3", "-fPIC", "-ffunction-sections", "-fdata-sections",
-                         "-w", "-c", "-xir", object, "-o", object}},
-               native_code_fix);
+  Command compile{.args = {toolchain.cc, "-O3", "-fPIC", "-ffunction-sections", "-fdata-sections",
+                           "-w", "-c", "-xir", object, "-o", object}};
+  append(compile.args, toolchain.target_flags);
+  runner.check(compile, native_code_fix);
 }
 
 } // namespace

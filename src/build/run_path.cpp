@@ -15,14 +15,15 @@ std::string from_origin(const fs::path& folder, const fs::path& file) {
   return std::string(origin) + (relative == "." ? "" : "/" + relative);
 }
 
-/// The entries of the file's search path that still hold, none of them tied to a place.
+/// The entries of the file's RPATH that still hold, none of them tied to a place.
 Strings lasting_entries(const Strings& entries, const fs::path& file,
                         const Relocation& relocation) {
   Strings lasting;
   for (const std::string& entry : entries) {
     // caches/stage-flags.cmake adds the entries that end in "/.", only to reserve room.
     const bool from_the_build =
-        is_within(entry, relocation.tree) ||
+        std::ranges::any_of(relocation.build_folders,
+                            [&](const fs::path& folder) { return is_within(entry, folder); }) ||
         (entry.starts_with(origin) && (entry.ends_with("/.") || relocation.copied.contains(file)));
     const fs::path inside =
         (relocation.root / fs::path(entry).lexically_relative(relocation.configured))
@@ -39,6 +40,8 @@ Strings lasting_entries(const Strings& entries, const fs::path& file,
 void make_links_relative(const Relocation& relocation, const OutFolder& out) {
   for (const fs::path& link : files_under(relocation.root)) {
     if (!fs::is_symlink(link) || !is_within(fs::read_symlink(link), relocation.configured))
+      continue;
+    if (std::ranges::count(relocation.left_absolute, link.lexically_relative(relocation.root)) > 0)
       continue;
     const fs::path inside =
         relocation.root / fs::read_symlink(link).lexically_relative(relocation.configured);

@@ -28,6 +28,8 @@ void add_bolt_flags(FlagTable& flags, BuildArguments& given) {
   flags.value("--llvm-bolt", "PATH", bolt.program, "Default: beside the compiler, or installed");
   flags.flag("--bolt-optional", bolt.optional, true, "If BOLT fails, ship the build before it");
   flags.path("--use-bolt-profile", "DIR", bolt.use_profile, "Use a stored bolt_profile/");
+  flags.flag("--bolt-infer-stale", bolt.infer_stale, true,
+             "Store and use profiles that survive edits");
 }
 
 } // namespace pgo_build

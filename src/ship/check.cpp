@@ -1,24 +1,35 @@
 #include "pgo_build/ship/check.hpp"
 
-#include "pgo_build/workload/run.hpp"
+#include "pgo_build/ship/sandbox.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 namespace pgo_build {
 namespace {
 
 struct Check {
-  BoundWorkload bound;
+  Sandbox sandbox;
+  const Workload& workload;
+  Variant tree;
+  Prefix before_bolt;
+  CopyRun shipped;
 
-  [[nodiscard]] Commands preview() const { return preview_workload(bound, Recorder()); }
-  [[nodiscard]] Demand demand() const { return bound.demand(); }
+  [[nodiscard]] Commands preview() const { return preview_workload(shipped.bound, Recorder()); }
+  [[nodiscard]] Demand demand() const { return shipped.bound.demand(); }
   static Runs runs() { return Runs::Always; }
-  void describe(Inputs& inputs) const { bound.describe(inputs); }
+  void describe(Inputs& inputs) const { shipped.bound.describe(inputs); }
 
   Outcome<> run(StepContext& context) const {
-    Recorder none;
-    if (const WorkloadResult result = run_workload(bound, none, context); result.failure)
-      raise_unless_allowed(*result.failure, bound, ExitCode::GateFailed, context);
-    context.out().discard(bound.scratch);
+    const std::optional<Error> error = shipped.run(context).failure;
+    if (!error)
+      return {};
+    if (!workload.allow_failure && !before_bolt.root.empty() &&
+        !OutFolder::is_discarded(before_bolt.root)) {
+      context.log("it failed; repeating it on the files from before BOLT");
+      const Sandbox aside{sandbox.plan, sandbox.step + ".control"};
+      if (!aside.bind(Role::Check, workload, tree, before_bolt).run(context).failure)
+        throw blame_bolt(*error);
+    }
+    raise_unless_allowed(*error, shipped.bound, ExitCode::GateFailed, context);
     return {};
   }
 };
@@ -28,15 +39,13 @@ struct Check {
 StepId add_check(Plan& plan, const Shipment& shipment, const Workload& workload,
                  const StepId& verify) {
   Step step{"check." + workload.name, {shipment.prepared}, {verify}};
-  const bool needs_tree =
-      reaches_into_the_tree(plan, workload) || std::holds_alternative<BuildWork>(workload.work);
-  for (const Candidate& candidate : shipment.candidates)
-    if (!candidate.bolt)
-      (needs_tree ? step.needs : step.after).push_back(candidate.tree.build);
+  shipment.wait_for_builds(step, reaches_into_the_tree(plan, workload) ||
+                                     std::holds_alternative<BuildWork>(workload.work));
   return plan.graph.add(step, [&plan, &workload, shipment, id = step.id](const Results& results) {
-    return Check{bind_workload(
-        plan, id, Role::Check, workload,
-        prefix_variant(plan, shipment.chosen(results).tree, shipment.prepared, workload, results))};
+    const Sandbox sandbox{plan, id};
+    const Variant tree = tree_variant(plan, shipment.chosen(results).tree, results);
+    return Check{sandbox, workload, tree, shipment.before_bolt(results),
+                 sandbox.bind(Role::Check, workload, tree, shipment.prefix(results))};
   });
 }
 

@@ -1,6 +1,7 @@
 #include "pgo_build/ship/package.hpp"
 
 #include "pgo_build/ship/verify.hpp"
+#include "pgo_build/support/git.hpp"
 
 #include <algorithm>
 
@@ -9,14 +10,24 @@ namespace {
 
 constexpr const char* package_fix = "check the free disk space and the folder's permissions";
 
-/// The commit, with "-dirty" if tracked files differ from it; null outside a git checkout.
-Json source_revision(const fs::path& source) {
-  if (find_program("git").empty())
+/// The mode and options for `cmake -E tar`.
+Strings compression_args(const fs::path& archive) {
+  const std::string name = archive.filename();
+  if (name.ends_with(".tar.gz"))
+    return {"czf"};
+  if (name.ends_with(".tar.xz"))
+    return {"cJf"};
+  if (name.ends_with(".tar.zst"))
+    return {"cf", "--zstd"};
+  throw bad_input("--package cannot write " + name, "end its name in .tar.zst, .tar.xz or .tar.gz");
+}
+
+/// A checkout that changed during the run may have been built in any state on the way.
+Json built_revision(const std::string& at_start, const fs::path& source) {
+  if (at_start.empty())
     return nullptr;
-  const Captured described =
-      capture({.args = {"git", "describe", "--always", "--dirty", "--abbrev=64", "--exclude=*"},
-               .cwd = source});
-  return described.status.ok() ? Json(trim(described.out)) : Json();
+  const bool stands = at_start.ends_with("-dirty") || at_start == git_revision(source);
+  return stands ? at_start : at_start + "-dirty";
 }
 
 /// The files, links and empty folders below `root`, sorted. The umask is taken out of the folders.
@@ -44,19 +55,20 @@ struct Package {
 
   void describe(Inputs& inputs) const {
     inputs.commands(preview());
-    inputs.digest("the manifest", to_text(full_manifest()));
+    inputs.digest("the manifest", to_text(manifest));
+    inputs.value("--package-folder", folder());
   }
 
   Outcome<> run(StepContext& context) const {
     context.out().make_empty(work);
-    const Prefix packed = prefix.linked_at(packed_root(), context.out());
+    const Prefix packed = prefix.linked_at(packed_root() / folder(), context.out());
     const fs::path manifest_file = packed.root / "pgo-build-manifest.json";
-    write_file(manifest_file, to_text(full_manifest()));
+    write_file(manifest_file, to_text(manifest));
     fs::permissions(manifest_file, static_cast<fs::perms>(0644));
     // Named one by one, the files are archived in this order, not in the file system's.
     std::string list;
-    for (const fs::path& file : archive_entries(packed.root)) {
-      const std::string name = file.lexically_relative(packed.root);
+    for (const fs::path& file : archive_entries(packed_root())) {
+      const std::string name = file.lexically_relative(packed_root());
       list += (name.starts_with('-') ? "--add-file=" : "") + name + "\n";
     }
     write_file(work / "files", list);
@@ -75,13 +87,8 @@ struct Package {
   }
 
 private:
+  [[nodiscard]] std::string folder() const { return plan.request.ship.package_folder; }
   [[nodiscard]] fs::path packed_root() const { return work / "packed"; }
-
-  [[nodiscard]] Json full_manifest() const {
-    Json full = manifest;
-    full["source_revision"] = source_revision(plan.request.source);
-    return full;
-  }
 
   [[nodiscard]] Command pack_command(const fs::path& output) const {
     // gzip's header has a time of its own, which only the variable fixes.
@@ -107,12 +114,15 @@ private:
         throw failure(name.string() + " did not come out of the archive as it went in",
                       package_fix);
     }
+    unpacked.root = real_path(unpacked.root / folder());
     verify_prefix(plan, unpacked, work, context);
   }
 };
 
 /// How the archive's contents were made. It names no folder of this machine.
-Json manifest_for(const Plan& plan, const Candidate& shipped, const Results& results) {
+Json manifest_for(const Plan& plan, const Shipment& shipment, const Results& results) {
+  const Candidate& shipped = shipment.chosen(results);
+  const Prepared prepared = results[shipment.prepared];
   const Configured configured = results[shipped.tree.configure];
   Strings flags;
   for (std::string arg : configured.arguments) {
@@ -128,6 +138,9 @@ Json manifest_for(const Plan& plan, const Candidate& shipped, const Results& res
           {"pgo", profile ? plan.request.pipeline.pgo : no_pgo},
           {"lto", to_string(shipped.settings.lto)},
           {"stripped", plan.request.ship.strip},
+          {"needed_libraries", prepared.needed_libraries},
+          {"least_glibc", prepared.least_glibc.empty() ? Json() : Json(prepared.least_glibc)},
+          {"outside_prefix", prepared.outside},
           {"flags", flags},
           {"bolt_flags", shipped.bolt ? results[shipped.bolt->rewrite].args : Strings()},
           {"profile_hashes",
@@ -137,15 +150,16 @@ Json manifest_for(const Plan& plan, const Candidate& shipped, const Results& res
 
 } // namespace
 
-Strings compression_args(const fs::path& archive) {
-  const std::string name = archive.filename();
-  if (name.ends_with(".tar.gz"))
-    return {"czf"};
-  if (name.ends_with(".tar.xz"))
-    return {"cJf"};
-  if (name.ends_with(".tar.zst"))
-    return {"cf", "--zstd"};
-  throw bad_input("--package cannot write " + name, "end its name in .tar.zst, .tar.xz or .tar.gz");
+void check_package_flags(const ShipOptions& options) {
+  if (!options.package.empty())
+    compression_args(options.package);
+  const std::string& folder = options.package_folder;
+  if (!folder.empty() && options.package.empty())
+    throw bad_input("--package-folder names a folder of an archive, but there is none",
+                    "add --package FILE");
+  if (folder == "." || folder == ".." || folder.find_first_of("/\n") != std::string::npos)
+    throw bad_input("--package-folder takes the name of one folder, not \"" + folder + "\"",
+                    "give a name such as app-1.0");
 }
 
 void add_package(Plan& plan, const Shipment& shipment, const StepId& publish) {
@@ -158,9 +172,11 @@ void add_package(Plan& plan, const Shipment& shipment, const StepId& publish) {
     if (!candidate.bolt && candidate.settings.profile)
       step.after.push_back(candidate.settings.profile->step);
   }
-  plan.graph.add(step, [&plan, shipment, work = plan.layout.work(step.id)](const Results& results) {
-    return Package{plan, shipment.prefix(results), work, plan.request.ship.package,
-                   manifest_for(plan, shipment.chosen(results), results)};
+  const std::string at_start = git_revision(plan.request.source);
+  plan.graph.add(step, [=, &plan, work = plan.layout.work(step.id)](const Results& results) {
+    Json manifest = manifest_for(plan, shipment, results);
+    manifest["source_revision"] = built_revision(at_start, plan.request.source);
+    return Package{plan, shipment.prefix(results), work, plan.request.ship.package, manifest};
   });
 }
 

@@ -7,53 +7,106 @@
 namespace pgo_build {
 namespace {
 
+Command strip_command(const fs::path& llvm_strip, const fs::path& file, const fs::path& stripped,
+                      const fs::path& root) {
+  // BOLT's note is what tells that a file must not be BOLTed again.
+  return {.args = {llvm_strip, "--keep-section=.note.bolt_info", file, "-o", stripped},
+          .cwd = root};
+}
+
+/// Libraries for other processors, such as a toolchain's runtimes, are not loaded here.
+void note_what_it_needs(Prepared& prefix) {
+  std::set<unsigned> machines;
+  for (const auto& [name, path] : prefix.products)
+    if (is_elf(prefix.root / path))
+      machines.insert(read_elf(prefix.root / path).machine);
+  std::set<std::string> needed;
+  for (const fs::path& file : loadable_files(prefix.root)) {
+    const ElfInfo info = read_elf(file);
+    if (!machines.empty() && !machines.contains(info.machine))
+      continue;
+    needed.insert(info.needed.begin(), info.needed.end());
+    prefix.least_glibc = later_version(prefix.least_glibc, info.least_glibc);
+  }
+  for (const fs::path& file : files_under(prefix.root))
+    needed.erase(file.filename());
+  prefix.needed_libraries.assign(needed.begin(), needed.end());
+}
+
 struct Prepare {
+  const Plan& plan;
+  fs::path root;
   std::string variant;
   Prefix from;
-  fs::path root;
-  fs::path llvm_strip; ///< Empty: do not strip.
 
   [[nodiscard]] Commands preview() const {
-    if (llvm_strip.empty())
+    if (!plan.request.ship.strip)
       return {};
-    return {strip_command("<each program and shared library>", "<its stripped copy>")};
+    return {strip_command(plan.tools.llvm_strip, "<each program and shared library>",
+                          "<its stripped copy>", root)};
   }
 
   void describe(Inputs& inputs) const {
     inputs.value("the variant to ship", variant);
-    inputs.value("--strip", llvm_strip.empty() ? "off" : "on");
+    inputs.value("--strip", plan.request.ship.strip ? "on" : "off");
+    from.describe(inputs);
   }
 
   Outcome<Prepared> run(StepContext& context) const {
     Prepared prefix{from.linked_at(root, context.out()), variant};
-    if (!llvm_strip.empty())
-      for (const fs::path& file : loadable_files(root))
-        strip(file, context);
+    strip_prefix(plan, prefix, context);
     prefix.measure();
-    return {.result = prefix, .outputs = {root}};
-  }
-
-private:
-  [[nodiscard]] Command strip_command(const fs::path& file, const fs::path& stripped) const {
-    // BOLT's note is what tells that a file must not be BOLTed again.
-    return {.args = {llvm_strip, "--keep-section=.note.bolt_info", file, "-o", stripped},
-            .cwd = root};
-  }
-
-  void strip(const fs::path& file, StepContext& context) const {
-    const std::string fix = "leave out --strip, or install a newer llvm-strip";
-    const fs::path stripped = root.string() + ".stripped";
-    context.check(strip_command(file, stripped), fix);
-    // Some strips rearrange what BOLT wrote, exit 0, and leave a program that crashes.
-    if (hash_loaded_image(stripped) != hash_loaded_image(file))
-      throw failure(
-          "stripping changed the code or data of " + file.lexically_relative(root).string(), fix);
-    fs::permissions(stripped, fs::status(file).permissions());
-    fs::rename(stripped, file);
+    for (const auto& [name, path] : prefix.products)
+      prefix.sizes[name] = fs::file_size(root / path);
+    note_what_it_needs(prefix);
+    return {.result = prefix, .outputs = {root}, .digest = prefix.shape};
   }
 };
 
 } // namespace
+
+void strip_prefix(const Plan& plan, const Prefix& prefix, StepContext& context) {
+  const bool all = plan.request.ship.strip;
+  if (!all && prefix.to_strip.empty())
+    return;
+  const fs::path llvm_strip =
+      all ? plan.tools.llvm_strip : find_llvm_binutil("llvm-strip", plan.tools.compiler);
+  const std::string fix = "leave out --strip, or install a newer llvm-strip";
+  const fs::path stripped = prefix.root.string() + ".stripped";
+  for (const fs::path& file : loadable_files(prefix.root)) {
+    const fs::path name = file.lexically_relative(prefix.root);
+    if (!all && std::ranges::count(prefix.to_strip, name) == 0)
+      continue;
+    if (llvm_strip.empty()) {
+      context.warn(name.string() + " ships with its symbols: the project's own strip would spoil "
+                                   "BOLT's work, and llvm-strip is not installed");
+      continue;
+    }
+    context.check(strip_command(llvm_strip, file, stripped, prefix.root), fix);
+    // Some strips rearrange what BOLT wrote, exit 0, and leave a program that crashes.
+    if (hash_loaded_image(stripped) != hash_loaded_image(file))
+      throw failure("stripping changed the code or data of " + name.string(), fix);
+    fs::permissions(stripped, fs::status(file).permissions());
+    fs::rename(stripped, file);
+  }
+}
+
+void Shipment::wait_for_builds(Step& step, bool uses_their_trees) const {
+  for (const Candidate& candidate : candidates) {
+    if (candidate.bolt)
+      continue;
+    (uses_their_trees ? step.needs : step.after).push_back(candidate.tree.build);
+    step.after.push_back(*candidate.prefix);
+  }
+}
+
+Prefix Shipment::before_bolt(const Results& results) const {
+  const Candidate& shipped = chosen(results);
+  for (const Candidate& candidate : candidates)
+    if (shipped.bolt && !candidate.bolt && candidate.tree.name == shipped.tree.name)
+      return results[*candidate.prefix];
+  return {};
+}
 
 const Candidate& Shipment::chosen(const Results& results) const {
   const auto found = std::ranges::find(candidates, results[prepared].variant, &Candidate::name);
@@ -81,7 +134,7 @@ Shipment add_prepare(Plan& plan, const std::vector<Candidate>& candidates,
   }
   shipment.prepared = plan.graph.add(step, [=, &plan](const Results& results) {
     const std::string chosen = measurement ? results[measurement->choice].chosen : "";
-    Prepare prepare{.root = shipment.root, .llvm_strip = plan.tools.llvm_strip};
+    Prepare prepare{plan, shipment.root};
     for (const Candidate& candidate : shipment.candidates) {
       if (results.has(*candidate.prefix) && (chosen.empty() || candidate.name == chosen)) {
         prepare.variant = candidate.name;

@@ -5,6 +5,7 @@
 #include "pgo_build/toolchain/toolchain.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <fmt/format.h>
 
 namespace pgo_build {
@@ -34,6 +35,13 @@ bool is_in_a_tree(const fs::path& file, const Plan& plan) {
 
 void verify_libraries(const fs::path& file, const std::string& name, const Plan& plan,
                       StepContext& context) {
+  if (plan.tools.compiler.cross) { // This machine's loader cannot tell what it would load.
+    for (const std::string& folder : read_elf(file).run_path)
+      if (is_in_a_tree(folder, plan))
+        throw failure(fmt::format("{} has the build folder {} in its RPATH", name, folder),
+                      "set an INSTALL_RPATH that starts with $ORIGIN");
+    return;
+  }
   for (const auto& [library, place] : loaded_libraries(file)) {
     if (place.empty())
       context.warn(fmt::format("{} needs {}, which the loader does not find; set an INSTALL_RPATH "
@@ -43,6 +51,40 @@ void verify_libraries(const fs::path& file, const std::string& name, const Plan&
       throw failure(fmt::format("{} would load {} from the build tree", name, place.string()),
                     "install that library, and set an INSTALL_RPATH that starts with $ORIGIN");
   }
+}
+
+bool holds_text(const fs::path& file, const std::string& text) {
+  bool found = false;
+  std::string window;
+  for_each_block(file, [&](std::string_view block) {
+    window = window.substr(window.size() - std::min(window.size(), text.size())) += block;
+    found = found || ::memmem(window.data(), window.size(), text.data(), text.size()) != nullptr;
+  });
+  return found;
+}
+
+/// Such a path works only on this machine, and only while the out folder stays.
+void warn_of_out_folder(const Plan& plan, const Prefix& prefix, StepContext& context) {
+  const std::string path = plan.layout.out.string() + "/";
+  // Debug info and __FILE__ name the sources, which may lie in the out folder.
+  const std::string text =
+      is_within(plan.request.source, plan.layout.out) ? plan.layout.final_folder().string() : path;
+  Strings names;
+  for (const fs::path& file : files_under(prefix.root))
+    if (fs::is_symlink(file) ? contains(fs::read_symlink(file).string(), text)
+                             : fs::is_regular_file(file) && holds_text(file, text))
+      names.push_back(file.lexically_relative(prefix.root));
+  if (names.empty())
+    return;
+  constexpr std::size_t most_named = 5;
+  const std::size_t others = names.size() - std::min(names.size(), most_named);
+  names.resize(names.size() - others);
+  context.warn(fmt::format(
+      "the out folder's path is written into {}{}, and is wrong wherever final/ is copied to; {}",
+      join(names, ", "), others > 0 ? fmt::format(" and {} more files", others) : "",
+      plan.request.pipeline.prefix.empty()
+          ? "if it is the install prefix, give the real one with --prefix"
+          : "look for a use of CMAKE_BINARY_DIR in the project"));
 }
 
 struct Verify {
@@ -57,6 +99,7 @@ struct Verify {
   Outcome<> run(StepContext& context) const {
     context.out().make_empty(work);
     verify_prefix(plan, prefix.linked_at(work / "moved", context.out()), work, context);
+    warn_of_out_folder(plan, prefix, context);
     context.out().discard(work);
     return {};
   }

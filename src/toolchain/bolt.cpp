@@ -76,9 +76,9 @@ Strings override_options(const Strings& defaults, const Strings& chosen) {
   return options;
 }
 
-fs::path find_llvm_strip(const Toolchain& toolchain) {
-  const fs::path own = toolchain.is_clang() ? find_program(toolchain.bin / "llvm-strip") : "";
-  return own.empty() ? newest_installed("llvm-strip") : own;
+fs::path find_llvm_binutil(const std::string& name, const Toolchain& toolchain) {
+  const fs::path own = toolchain.is_clang() ? find_program(toolchain.bin / name) : "";
+  return own.empty() ? newest_installed(name) : own;
 }
 
 } // namespace pgo_build

@@ -9,9 +9,10 @@ namespace pgo_build {
 
 struct Relocation {
   fs::path root;
-  fs::path configured; ///< The prefix that the project was configured for.
-  fs::path tree;
-  std::set<fs::path> copied; ///< Files that came straight from the tree, with its search path.
+  fs::path configured;       ///< The prefix that the project was configured for.
+  Paths build_folders;       ///< An RPATH into one of these must go.
+  std::set<fs::path> copied; ///< Files that came straight from the tree, with its RPATH.
+  Paths left_absolute;       ///< Links that will live outside the prefix; relative to `root`.
 };
 
 /// Returns the folders, relative to the root, that hold libraries which other files need.

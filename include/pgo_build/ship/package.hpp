@@ -7,8 +7,7 @@ namespace pgo_build {
 
 void add_package(Plan& plan, const Shipment& shipment, const StepId& publish);
 
-/// The mode and options for `cmake -E tar`. An ending other than .tar.gz, .tar.xz or .tar.zst is
-/// bad input.
-Strings compression_args(const fs::path& archive);
+/// Refuses an archive's name or a top folder that cannot work.
+void check_package_flags(const ShipOptions& options);
 
 } // namespace pgo_build

@@ -6,9 +6,12 @@
 namespace pgo_build {
 
 struct Prepared : Prefix {
-  std::string variant; ///< The candidate's name.
+  std::string variant;      ///< The candidate's name.
+  Strings needed_libraries; ///< Those that its files load, and that it does not hold.
+  std::string least_glibc;
+  std::map<std::string, std::uint64_t> sizes; ///< Of each product.
 };
-PGO_BUILD_JSON(Prepared, root, products, library_folders, size, variant)
+PGO_BUILD_JSON(Prepared, PGO_BUILD_PREFIX_FIELDS, variant, needed_libraries, least_glibc, sizes)
 
 /// What is about to ship: one of `candidates`, as the step `prepared` leaves it in `root`.
 struct Shipment {
@@ -19,7 +22,14 @@ struct Shipment {
   /// In a dry run, the last one.
   [[nodiscard]] const Candidate& chosen(const Results& results) const;
   [[nodiscard]] Prefix prefix(const Results& results) const;
+  /// Lets a step read the result of each candidate's build, and `before_bolt`.
+  void wait_for_builds(Step& step, bool uses_their_trees) const;
+  /// The prefix that BOLT started from; without a root if BOLT's files were not chosen.
+  [[nodiscard]] Prefix before_bolt(const Results& results) const;
 };
+
+/// Strips every program and shared library under --strip, and else those that the project would.
+void strip_prefix(const Plan& plan, const Prefix& prefix, StepContext& context);
 
 /// Takes the measurement's choice, or else the last of `candidates` that was built.
 Shipment add_prepare(Plan& plan, const std::vector<Candidate>& candidates,

@@ -1,4 +1,4 @@
-// Replaces final/ in one step. Files that someone else put there stay.
+// Replaces final/, and leaves what the user put there as it is.
 #pragma once
 
 #include "pgo_build/ship/prepare.hpp"

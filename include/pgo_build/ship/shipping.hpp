@@ -1,4 +1,4 @@
-// Shipping as a whole: choose a candidate, strip, verify, check, publish, package.
+// Shipping as a whole: choose a candidate, strip, verify, check, rehearse, publish, package.
 #pragma once
 
 #include "pgo_build/measure/measurement.hpp"
@@ -8,7 +8,8 @@ namespace pgo_build {
 /// Refuses flags of shipping that cannot work here.
 void find_shipping_tools(const Request& request, Tools& tools);
 
-void plan_shipping(Plan& plan, const std::vector<Candidate>& candidates,
-                   const std::optional<Measurement>& measurement);
+/// Returns the step that publishes; it waits for every gate.
+StepId plan_shipping(Plan& plan, const std::vector<Candidate>& candidates,
+                     const std::optional<Measurement>& measurement);
 
 } // namespace pgo_build

@@ -22,6 +22,8 @@ Bolt find_bolt(const std::string& chosen, const Toolchain& toolchain);
 /// stops a plugin with unresolved symbols from loading.
 Flags bolt_input_flags(const Toolchain& toolchain, bool eager_binding);
 
+/// What llvm-bolt writes, before it takes its input's place.
+inline constexpr const char* bolt_output_name = "rewritten";
 inline constexpr const char* default_stale_threshold = "-stale-threshold=10";
 
 /// The defaults of the optimizing call. `large` is for a program of a compiler's size.
@@ -30,7 +32,7 @@ Strings bolt_optimize_defaults(bool large);
 /// `defaults`, without those that `chosen` names too, and then `chosen`.
 Strings override_options(const Strings& defaults, const Strings& chosen);
 
-/// A strip that is safe after BOLT, as GNU strip is not; empty if there is none.
-fs::path find_llvm_strip(const Toolchain& toolchain);
+/// llvm-strip or llvm-objcopy, which are safe after BOLT as GNU's are not; empty if there is none.
+fs::path find_llvm_binutil(const std::string& name, const Toolchain& toolchain);
 
 } // namespace pgo_build

@@ -10,6 +10,7 @@ struct BoltOptions {
   bool optional = false;
   Strings products;
   fs::path use_profile;
+  bool infer_stale = false;
 };
 
 } // namespace pgo_build

@@ -7,7 +7,9 @@ namespace pgo_build {
 
 struct ShipOptions {
   bool strip = false;
+  bool rehearse = true;
   fs::path package;
+  std::string package_folder; ///< The archive's top folder; empty for none.
 };
 
 } // namespace pgo_build

@@ -1,0 +1,31 @@
+// Runs workloads on throwaway copies of prefixes, so that nothing that they write can ship.
+#pragma once
+
+#include "pgo_build/workload/run.hpp"
+
+namespace pgo_build {
+
+/// A workload, bound to the copy that it will get.
+struct CopyRun {
+  BoundWorkload bound;
+  Prefix original; ///< Without a root: the workload uses its tree as it is.
+  fs::path copy;
+
+  [[nodiscard]] WorkloadResult run(StepContext& context) const;
+};
+
+/// The workloads of one step.
+struct Sandbox {
+  const Plan& plan;
+  std::string step;
+
+  /// `tree` lends its helpers and tests. With `from_tree`, the workload finds even the products at
+  /// their places in that tree.
+  [[nodiscard]] CopyRun bind(Role role, const Workload& workload, Variant tree,
+                             const Prefix& prefix, bool from_tree = false) const;
+};
+
+/// Says that what failed with `error` passes on the files from before BOLT.
+Error blame_bolt(const Error& error);
+
+} // namespace pgo_build

@@ -1,0 +1,43 @@
+#include "pgo_build/ship/sandbox.hpp"
+
+#include "pgo_build/workload/variants.hpp"
+
+namespace pgo_build {
+
+WorkloadResult CopyRun::run(StepContext& context) const {
+  if (!original.root.empty())
+    original.copy_to(copy, context);
+  Recorder none;
+  WorkloadResult result = run_workload(bound, none, context);
+  if (!result.failure) { // Otherwise the user may want to repeat the command.
+    context.out().discard(copy);
+    bound.clean_up(context.out());
+  }
+  return result;
+}
+
+CopyRun Sandbox::bind(Role role, const Workload& workload, Variant tree, const Prefix& prefix,
+                      bool from_tree) const {
+  Prefix copy = prefix;
+  copy.root = plan.layout.raw(step);
+  const auto own_files = tree.files;
+  copy.stand_in(tree, from_tree || reaches_into_the_tree(plan, workload));
+  if (from_tree)
+    tree.files = own_files;
+  if (tree.built.revision.empty() && !plan.project->traits().runs_from_prefix) // A dry run.
+    for (const std::string& name : plan.project->products())
+      tree.files[name] = "<the file of " + name + " from final.prepare>";
+  CopyRun run{bind_workload(plan, step, role, workload, std::move(tree)), prefix, copy.root};
+  run.bound.build_tree = run.bound.scratch / "build";
+  return run;
+}
+
+Error blame_bolt(const Error& error) {
+  return {ExitCode::GateFailed,
+          std::string(error.what()) + " after BOLT, and passes on the files from before it",
+          "check any --bolt-arg, leave a file out with --bolt-product, or add --bolt-optional to "
+          "ship the build from before BOLT",
+          error.evidence};
+}
+
+} // namespace pgo_build

@@ -1,0 +1,103 @@
+#include "pgo_build/ship/trial.hpp"
+
+#include "pgo_build/pipeline/named_targets.hpp"
+#include "pgo_build/ship/rehearsal.hpp"
+#include "pgo_build/ship/sandbox.hpp"
+#include "pgo_build/support/hash.hpp"
+#include "pgo_build/workload/variants.hpp"
+
+#include <algorithm>
+
+namespace pgo_build {
+namespace {
+
+struct BoltTrial {
+  Sandbox sandbox;
+  std::vector<std::pair<Role, Workload>> workloads;
+  Variant tree;
+  Prefix before;
+  Prefix after;
+  fs::path root;
+
+  static Demand demand() { return Demand::WholeMachine; }
+
+  /// A check runs every time, and may start to fail for a reason that nothing shows.
+  [[nodiscard]] Runs runs() const {
+    return sandbox.plan.request.pipeline.check.empty() ? Runs::WhenStale : Runs::Always;
+  }
+
+  void describe(Inputs& inputs) const {
+    after.describe(inputs);
+    inputs.value("--strip", sandbox.plan.request.ship.strip ? "on" : "off");
+    for (const auto& [role, workload] : workloads) {
+      std::string text = workload.expect.value_or("") + (workload.same_output ? " same" : "");
+      for (const WorkloadCommand& step : sandbox.bind(role, workload, tree, after).bound.commands())
+        text += "\n" + step.command.to_shell();
+      inputs.digest(title_of(role, workload), hash_text(text));
+    }
+  }
+
+  Outcome<Prefix> run(StepContext& context) const {
+    const Prefix tried = after.linked_at(root, context.out());
+    strip_prefix(sandbox.plan, tried, context);
+    const fs::path work = sandbox.plan.layout.work(sandbox.step);
+    context.out().make_empty(work);
+    sandbox.plan.project->try_out(root, work, context);
+    for (const auto& [role, workload] : workloads)
+      compare(role, workload, tried, context);
+    return {.result = after.linked_at(root, context.out()), .outputs = {root}};
+  }
+
+private:
+  void compare(Role role, const Workload& workload, const Prefix& tried,
+               StepContext& context) const {
+    const WorkloadResult result = sandbox.bind(role, workload, tree, tried).run(context);
+    if (!result.failure && !workload.same_output)
+      return;
+    const WorkloadResult control = sandbox.bind(role, workload, tree, before).run(context);
+    if (control.failure) // The later step will report it.
+      return;
+    const std::string fix = "check any --bolt-arg, or leave a file out with --bolt-product";
+    if (result.failure)
+      throw failure(blame_bolt(*result.failure).what(), fix, result.failure->evidence);
+    if (result.output_hash != control.output_hash)
+      throw failure(title_of(role, workload) + " prints other output after BOLT", fix);
+  }
+};
+
+} // namespace
+
+Candidate add_trial(Plan& plan, const Candidate& input, Candidate bolted) {
+  if (!plan.request.bolt.optional)
+    return bolted;
+  const StepRef<Prefix> rewrite = *bolted.prefix;
+  Step step{bolted.name + ".try", {rewrite, *input.prefix, input.tree.build}, {}, true};
+  if (contains(plan.tools.to_build, "llvm-strip"))
+    step.needs = plan.with_compiler(step.needs);
+  wait_for_training(plan, step);
+  const fs::path root = plan.layout.prefix(step.id);
+  bolted.prefix = plan.graph.add(step, [=, &plan, id = step.id](const Results& results) {
+    BoltTrial trial{
+        {plan, id},       {},  tree_variant(plan, input.tree, results), results[*input.prefix],
+        results[rewrite], root};
+    const auto add = [&](Role role, const Workload& workload) {
+      const auto is_built = [&](const std::string& name) {
+        return trial.tree.files.contains(name);
+      };
+      if (!workload.allow_failure && std::ranges::all_of(targets_named_by(workload), is_built))
+        trial.workloads.emplace_back(role, workload);
+    };
+    if (plan.request.ship.rehearse)
+      for (const PassedTraining& training : choose_rehearsal(plan, trial.after, results))
+        add(Role::Training, with_time_limit(training));
+    for (const Workload& workload : plan.request.pipeline.benchmark)
+      add(Role::Benchmark, workload);
+    for (const Workload& workload : plan.request.pipeline.check)
+      add(Role::Check, workload);
+    return trial;
+  });
+  plan.graph.add(Disposable{{*bolted.prefix}, {root}});
+  return bolted;
+}
+
+} // namespace pgo_build
