@@ -7,6 +7,7 @@
 #include "pgo_build/project/llvm/llvm_project.hpp"
 #include "pgo_build/project/llvm/stage1.hpp"
 #include "pgo_build/ship/shipping.hpp"
+#include "pgo_build/ship/trial.hpp"
 
 namespace pgo_build {
 namespace {
@@ -96,7 +97,7 @@ std::vector<Candidate> plan_candidates(Plan& plan) {
                                   "Final build directory: " + optimized.tree.path.string());
   if (!bolt.is_on())
     return {optimized};
-  return {optimized, bolt.plan(optimized)};
+  return {optimized, add_trial(plan, optimized, bolt.plan(optimized))};
 }
 
 std::unique_ptr<Plan> make_plan(Request request, const LlvmOptions& llvm) {

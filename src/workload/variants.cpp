@@ -38,20 +38,10 @@ Variant tree_variant(const Plan& plan, const Tree& tree, const Results& results)
 Variant prefix_variant(const Plan& plan, const Tree& tree, const StepRef<Prefix>& step,
                        const Workload& workload, const Results& results) {
   Variant variant = tree_variant(plan, tree, results);
-  const Prefix prefix = results[step];
-  const bool swap = reaches_into_the_tree(plan, workload);
-  for (const auto& [name, path] : prefix.products) {
-    if (swap && variant.built.targets.at(name).is_loadable())
-      variant.swaps[variant.files[name]] = prefix.root / path;
-    variant.files[name] = prefix.root / path;
-  }
+  results[step].stand_in(variant, reaches_into_the_tree(plan, workload));
   if (results.is_dry_run() && !plan.project->traits().runs_from_prefix)
     for (const std::string& name : plan.project->products())
       variant.files[name] = "<the file of " + name + " from " + step.name + ">";
-  // A file that stands in for one of the tree has the RPATH of the prefix.
-  if (swap)
-    for (const fs::path& folder : prefix.library_folders)
-      variant.library_path.push_back(prefix.root / folder);
   return variant;
 }
 

@@ -52,7 +52,8 @@ zpty -w shell "$1 exit"; zpty -r shell; true)",
 }
 
 TEST(Reference, TheManualAndTheManPageNameEveryFlag) {
-  const std::string manual = read_file(checkout_path("docs/command-line.md"));
+  const std::string manual =
+      read_file(checkout_path("docs/command-line.md")) + read_file(checkout_path("docs/bolt.md"));
   const Captured page =
       capture({.args = {"man", "--warnings", "-l", PGO_BUILD_BINARY_DIR "/packaging/pgo-build.1"},
                .env = {{"LC_ALL", "C"}}});
