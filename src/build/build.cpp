@@ -1,5 +1,7 @@
 #include "pgo_build/build/build.hpp"
 
+#include "pgo_build/build/build_inputs.hpp"
+#include "pgo_build/build/suspects.hpp"
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -24,48 +26,67 @@ std::string cause_of_work(std::string_view line) {
   return std::string(line);
 }
 
+constexpr const char* usual_fix =
+    "correct the error and run the same command; the build will continue";
+
 struct Build {
   const Project& project;
   BuildTool tool;
   fs::path tree;
   Strings targets;
+  Strings idle_helpers; ///< Those of `targets` that need no build here if they are programs.
   Environment env;
+  Environment
+      launcher_env; ///< It only makes compiles cheaper, so a pasted command needs none of it.
   bool for_install = false; ///< Also build what the project's install rules need.
+  BuildInputs::Place watched;
+  std::vector<Suspect> suspects;
 
-  Strings built_names; ///< All that the tool has been asked for.
   bool idle = true;
   std::string reason;
 
-  /// The environment only makes compiles cheaper, so a pasted command needs none of it.
-  [[nodiscard]] Commands preview() const { return {tool.command(tree, targets)}; }
+  [[nodiscard]] Commands preview() const {
+    Command command = tool.command(tree, targets);
+    command.env.insert(env.begin(), env.end());
+    return {command};
+  }
   static Demand demand() { return Demand::WholeMachine; }
   static Runs runs() { return Runs::ToLook; }
 
   void describe(Inputs& inputs) const {
     inputs.value("the list of targets", shell_join(targets) + (for_install ? " and installs" : ""));
+    if (!idle_helpers.empty())
+      inputs.value("the list of idle helpers", shell_join(idle_helpers));
   }
 
-  [[nodiscard]] Paths tracked_sources() const { return tool.dependencies(tree, built_names); }
+  [[nodiscard]] std::string find_change(FileHashes& hashes, bool released) const {
+    if (!released)
+      return "";
+    return OutFolder::is_discarded(tree) ? BuildInputs(watched, hashes).find_change()
+                                         : "its tree was configured again";
+  }
 
   Outcome<BuiltTree> run(StepContext& context) {
     restore_swapped_files(tree, context.out());
     context.is_noise = [](std::string_view line) { return line.starts_with(explanation); };
-    built_names = targets;
-    try {
-      ask(context, command_for(targets));
-    } catch (const Error& error) {
-      if (has_sound_build_files(context))
-        throw;
-      context.out().discard(tree / "CMakeCache.txt"); // Without it, the configure step runs again.
-      throw failure(std::string(error.what()) + ", so the next run configures this tree again",
-                    error.fix, error.evidence);
-    }
-
+    leave_out_idle_programs();
+    BuildInputs inputs(watched, context.hashes());
+    reason = inputs.before_build(context.out());
     auto built = context.previous.get<BuiltTree>();
-    if (built.revision != CodeModel::revision(tree))
-      built = read_built_tree(project, tree, targets, for_install);
-    build_installed_files(context, built.install);
-    if (!idle || built.generation.empty())
+    try {
+      build(context, targets);
+      if (built.revision != CodeModel::revision(tree))
+        built = read_built_tree(project, tree, targets, for_install);
+      build_installed_files(context, built.install);
+    } catch (...) {
+      inputs.after_failed_build();
+      throw;
+    }
+    inputs.after_build(!idle);
+    for (const std::string& warning : ways_round(tree))
+      context.warn(warning);
+    built.generation = idle ? context.previous.value("generation", "") : "";
+    if (built.generation.empty())
       built.generation =
           std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
 
@@ -85,9 +106,19 @@ struct Build {
   }
 
 private:
+  void leave_out_idle_programs() {
+    if (idle_helpers.empty())
+      return;
+    const CodeModel model(tree);
+    for (const std::string& name : idle_helpers)
+      if (model.has(name) && model.target(name).type == "EXECUTABLE")
+        std::erase(targets, name);
+  }
+
   [[nodiscard]] Command command_for(const Strings& names, bool keep_going = false) const {
     Command command = tool.command(tree, names, keep_going);
     command.env.insert(env.begin(), env.end());
+    command.env.insert(launcher_env.begin(), launcher_env.end());
     return command;
   }
 
@@ -99,12 +130,45 @@ private:
     return context.run(update, {}).ok();
   }
 
-  void ask(StepContext& context, Command command, bool must_succeed = true) {
+  /// Runs the build tool until it succeeds, or until no way round a failure is left.
+  void build(StepContext& context, const Strings& names) {
+    for (;;) {
+      FailureListener failures;
+      try {
+        context.check(explaining(command_for(names)), usual_fix, listening(context, failures));
+        return;
+      } catch (const Error& error) {
+        handle(error, failures, context);
+      }
+    }
+  }
+
+  void handle(const Error& error, const FailureListener& failures, StepContext& context) const {
+    if (!has_sound_build_files(context)) {
+      context.out().discard(tree / "CMakeCache.txt"); // Without it, the configure step runs again.
+      throw failure(std::string(error.what()) + ", so the next run configures this tree again",
+                    error.fix, error.evidence);
+    }
+    if (error.fix != usual_fix ||
+        suspects.empty()) // The disk is full, or the build is a plain one.
+      throw error;
+    const std::optional<FailedCommand> failed = failures.first(tree);
+    if (!failed)
+      throw error;
+    Blame{tool, tree, command_for({}).env, suspects}.find_way_round(*failed, error, context);
+  }
+
+  [[nodiscard]] Command explaining(Command command) const {
     if (tool.generator == Generator::Ninja)
       command.args.insert(command.args.begin() + 1, "-dexplain");
+    return command;
+  }
+
+  RunOptions listening(StepContext& context, FailureListener& failures) {
     RunOptions options = with_progress(context);
-    options.on_line = [this, report = options.on_line](std::string_view line) {
+    options.on_line = [this, &failures, report = options.on_line](std::string_view line) {
       report(line);
+      failures.hear(line);
       const auto progress = parse_progress(line);
       const bool is_work = progress && progress->is_work;
       idle = idle && !is_work;
@@ -113,25 +177,22 @@ private:
       else if (reason.empty() && is_work)
         reason = "a source changed: " + std::string(line.substr(line.find("] ") + 2));
     };
-    if (must_succeed)
-      context.check(command, "correct the error and run the same command; the build will continue",
-                    options);
-    else
-      context.run(command, options);
+    return options;
   }
 
   void build_installed_files(StepContext& context, const InstallRules& install) {
-    append_new(built_names, install.targets);
-    if (built_names.size() > targets.size())
-      ask(context, command_for(built_names));
+    Strings names = targets;
+    append_new(names, install.targets);
+    if (names.size() > targets.size())
+      build(context, names);
     // A rule does not say which target generates its file. Targets that no rule needs may fail.
     const auto generated = [&](const fs::path& file) { return is_within(file, tree); };
     const auto missing = [&](const fs::path& file) { return generated(file) && !fs::exists(file); };
     const fs::path needs_all = tree / ".pgo-build-install-needs-all";
     if (std::ranges::any_of(install.files, missing))
       write_file(needs_all, "");
-    if (for_install && fs::exists(needs_all))
-      ask(context, command_for({"all"}, true), false);
+    if (FailureListener ignored; for_install && fs::exists(needs_all))
+      context.run(explaining(command_for({"all"}, true)), listening(context, ignored));
   }
 };
 
@@ -172,8 +233,26 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
     append_new(build.targets, plan.project->optional_targets(spec));
     std::erase_if(build.targets,
                   [&](const std::string& name) { return contains(configured.absent, name); });
-    if (spec.kind != StageKind::Stage1)
-      build.env = launcher_environment(plan, tree, configured);
+    if (spec.kind != StageKind::Stage1) {
+      build.launcher_env = launcher_environment(plan, tree, configured);
+      build.idle_helpers = idle_helpers(plan.request, spec.kind);
+    }
+    Strings listed = settings_for(plan.request.pipeline, spec.kind).targets;
+    append(listed, plan.project->products());
+    std::erase_if(build.idle_helpers,
+                  [&](const std::string& name) { return contains(listed, name); });
+    if (!plan.project->traits().large) {
+      const CmakeInvocation invocation = plan.project->invocation(spec, results);
+      build.env = invocation.build_env;
+      build.env.insert(invocation.env.begin(), invocation.env.end());
+    }
+    build.watched = {observations_file(plan.layout, tree.name + ".build"), plan.request.source,
+                     tree.path, plan.request.generator};
+    if (!plan.request.dry_run)
+      build.watched.setup =
+          look_at_compiler(spec.kind == StageKind::Stage1 ? *plan.tools.host : plan.tools.compiler,
+                           plan.request.out, build.env);
+    build.suspects = suspects_of(plan, spec);
     return build;
   });
 }

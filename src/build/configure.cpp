@@ -1,7 +1,12 @@
 #include "pgo_build/build/configure.hpp"
 
+#include "pgo_build/build/blame.hpp"
+#include "pgo_build/build/configure_inputs.hpp"
+#include "pgo_build/build/dependencies.hpp"
 #include "pgo_build/build/profile_copy.hpp"
 #include "pgo_build/cmake/build_tool.hpp"
+#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/engine/record.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -14,6 +19,8 @@ namespace {
 const Strings configure_environment{"CFLAGS",         "CXXFLAGS",          "LDFLAGS",
                                     "ASMFLAGS",       "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE",
                                     "PKG_CONFIG_PATH"};
+
+constexpr const char* linked_stamp_name = ".pgo-build-linked-objects";
 
 bool stamp_differs(const fs::path& stamp, const std::string& text) {
   return !fs::is_regular_file(stamp) || read_file(stamp) != text;
@@ -35,7 +42,7 @@ bool is_stray_source(const fs::path& source, const fs::path& tree) {
   const fs::path out = tree.parent_path();
   if (is_within(source, tree))
     return contains(source.lexically_relative(tree).string(), "/CompilerId");
-  if (!is_within(source, out))
+  if (!is_within(source, out) || is_within(source, out / private_folder_name / "fetched"))
     return false;
   const fs::path top = out / *source.lexically_relative(out).begin();
   return top.filename() == private_folder_name || fs::exists(top / tree_marker_name);
@@ -66,6 +73,10 @@ struct Configure {
   Paths included_files; ///< Read by the configure, and named by its arguments.
   Paths linked_objects;
   std::optional<ProfileCopy> profile;
+  ConfigureInputs::Place watched;
+  bool traces = true;
+  /// True if it runs only because of `find_change`, and so may well come out the same.
+  mutable bool is_precaution = false;
 
   [[nodiscard]] Commands preview() const {
     const fs::path out = invocation.build.parent_path();
@@ -90,6 +101,8 @@ struct Configure {
     inputs.value("the list of targets", shell_join(targets));
     for (const std::string& name : configure_environment)
       inputs.value("$" + name, environment(name.c_str()));
+    for (const auto& [name, value] : invocation.env)
+      inputs.digest("$" + name, hash_text(value));
     for (const InitialCache& cache : invocation.caches())
       inputs.digest(cache.file, hash_text(to_text(Json(cache.values))));
     for (const fs::path& file : included_files)
@@ -97,16 +110,25 @@ struct Configure {
     inputs.files("the compiler", compiler_files(toolchain));
   }
 
+  [[nodiscard]] std::string find_change(FileHashes& hashes, bool released) const {
+    // An earlier release kept no such list, and to make one would cost the deleted tree's build.
+    if (released && !fs::exists(watched.store))
+      return "";
+    is_precaution = !released;
+    return ConfigureInputs(watched, hashes).find_change();
+  }
+
   Outcome<Configured> run(StepContext& context) const {
     const fs::path& tree = invocation.build;
     const std::string compiler = context.hashes().of_all(compiler_files(toolchain));
     const std::string settings = settings_digest(context.hashes());
-    prepare_tree(compiler, settings, context);
+    ConfigureInputs inputs(watched, context.hashes());
+    prepare_tree(compiler, context);
     if (profile)
       place_profile(*profile, context.out());
     CodeModel::request(tree);
-    context.check(invocation.to_command(),
-                  "correct the project or the definitions given to it, and run the same command");
+    const fs::path trace = tree / ".pgo-build-trace";
+    run_cmake(trace, context);
 
     const CodeModel model(tree);
     check_targets_exist(model, targets);
@@ -119,13 +141,16 @@ struct Configure {
     std::erase_if(absent, [&](const std::string& name) { return model.has(name); });
     Outcome<Configured> outcome{.result = {compiler, invocation.to_args(), absent},
                                 .markers = {tree / "CMakeCache.txt", tree / ".cmake/api/v1/reply",
+                                            tree / configured_marker_name,
                                             tree / BuildTool{invocation.generator}.manifest()},
-                                .digest = compiler + settings};
+                                .digest = compiler + settings + CodeModel::digest(tree)};
     if (profile) {
       adapt_profile(*profile, sources, invocation.source, tree, context);
       outcome.outputs.push_back(profile->to);
     }
-    write_file(tree / ".pgo-build-settings", settings);
+    outcome.idle = inputs.record(tree, trace, outcome.digest) && is_precaution;
+    context.out().discard(trace);
+    write_file(tree / configured_marker_name, "");
     return outcome;
   }
 
@@ -141,28 +166,65 @@ private:
     return hasher.digest();
   }
 
-  /// Build tools track neither the compiler nor where a tree stands, and CMake keeps a definition
-  /// that is no longer given.
-  void prepare_tree(const std::string& compiler, const std::string& settings,
-                    StepContext& context) const {
+  void run_cmake(const fs::path& trace, StepContext& context) const {
+    Command command = invocation.to_command();
+    command.env.merge(without_make_flags());
+    if (traces)
+      append(command.args, ConfigureInputs::trace_arguments(trace));
+    context.is_noise = [](std::string_view line) {
+      return line.starts_with("Running with expanded trace") || line.starts_with("Trace will be");
+    };
+    context.check(command,
+                  "correct the project or the definitions given to it, and run the same command");
+  }
+
+  /// An earlier release mixed the linked objects into the identity, and those have changed since.
+  [[nodiscard]] bool is_from_earlier_release(const std::string& compiler,
+                                             const OutFolder& out) const {
+    const fs::path& tree = invocation.build;
+    if (linked_objects.empty() || fs::exists(tree / linked_stamp_name) ||
+        !fs::exists(tree / BuildTool{invocation.generator}.manifest()) ||
+        !fs::exists(tree / tree_marker_name) || fs::is_empty(tree / tree_marker_name))
+      return false;
+    const auto record =
+        RecordStore(out.private_folder() / "state").load(configure_step_name(tree.filename()));
+    return record && record->facts.value("compiler", "") == compiler &&
+           !invocation.value("PGO_BUILD_EXTERNAL") &&
+           cached_value(tree, "CMAKE_CACHEFILE_DIR") == tree &&
+           cached_value(tree, "CMAKE_HOME_DIRECTORY") == invocation.source;
+  }
+
+  /// Build tools track neither the compiler, nor where a tree stands, nor an object that link flags
+  /// name. CMake's cache keeps old defaults, old findings, and definitions that are no longer
+  /// given.
+  void prepare_tree(const std::string& compiler, StepContext& context) const {
     const OutFolder& out = context.out();
     const fs::path& tree = invocation.build;
+    // These words stay as they are, or an upgrade would empty every tree.
     const std::string identity =
-        hash_text(shell_join({compiler, context.hashes().of_all(linked_objects), tree,
-                              invocation.source, BuildTool{invocation.generator}.program()}));
+        hash_text(shell_join({compiler, context.hashes().of_all({}), tree, invocation.source,
+                              BuildTool{invocation.generator}.program()})) +
+        invocation.value("PGO_BUILD_EXTERNAL").value_or("");
     if (stamp_differs(tree / tree_marker_name, identity)) {
-      out.make_empty(tree);
+      if (!is_from_earlier_release(compiler, out))
+        out.make_empty(tree);
       write_file(tree / tree_marker_name, identity);
     }
-    if (stamp_differs(tree / ".pgo-build-settings", settings)) {
-      out.discard(tree / "CMakeCache.txt");
-      // CMake trusts what it found out about the compiler, even from a run that was cut short.
-      std::error_code absent;
-      for (const fs::path& entry : Paths(fs::directory_iterator(tree / "CMakeFiles", absent), {}))
-        if (fs::exists(entry / "CMakeSystem.cmake"))
-          out.discard(entry);
+    if (const std::string linked = context.hashes().of_all(linked_objects);
+        !linked_objects.empty() && stamp_differs(tree / linked_stamp_name, linked)) {
+      const Dependencies graph = read_dependencies(invocation.generator, tree);
+      for (const Dependencies::Rule& rule : graph.rules)
+        if (graph.links(rule))
+          graph.delete_outputs(rule, out);
+      write_file(tree / linked_stamp_name, linked);
     }
-    out.discard(tree / ".pgo-build-settings");
+    for (const char* name : {configured_marker_name, ways_round_name, "CMakeCache.txt"})
+      out.discard(tree / name);
+    // CMake trusts what it found out about the compiler, even from a run that was cut short.
+    std::error_code absent;
+    for (const fs::path& entry : Paths(fs::directory_iterator(tree / "CMakeFiles", absent), {}))
+      if (fs::exists(entry / "CMakeSystem.cmake"))
+        out.discard(entry);
   }
 };
 
@@ -174,6 +236,7 @@ Strings required_targets(const Plan& plan, const StageSpec& spec) {
       plan.request.pipeline.kind == ProjectKind::Cmake && plan.request.pipeline.stages.empty();
   if (spec.installs || like_the_last)
     append_new(names, plan.project->install_targets().value_or(Strings()));
+  append_new(names, plan.request.pipeline.uninstrumented);
   return names;
 }
 
@@ -191,11 +254,23 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
                          .llvm_profdata =
                              stage.profile_holds_paths ? plan.tools.compiler.profdata : ""};
   // With the tree's path mapped away, stages share their parses, and out folders their results.
-  spec.flags.add({.compile = {"-ffile-prefix-map=" + plan.layout.tree(spec.name).string() + "=."},
-                  .lto_link = {"@" + plan.layout.lto_jobs().string()}});
+  spec.flags.add(prefix_map_flags(configure.toolchain, plan.layout.tree(spec.name)));
+  spec.flags.lto_link.push_back("@" + plan.layout.lto_jobs().string());
   for (const auto& complete : stage.completions)
     complete(spec, results);
   configure.invocation = plan.project->invocation(spec, results);
+  const Request& request = plan.request;
+  // A large project's trace would take half a gigabyte. Its checkout has all that it reads.
+  configure.traces = !plan.project->traits().large;
+  const fs::path above = request.source.parent_path();
+  configure.watched = {
+      .store = observations_file(plan.layout, configure_step_name(spec.name)),
+      .source = !configure.traces && fs::exists(above / "cmake/Modules") ? above : request.source,
+      .ignored = {request.pipeline_file, request.ship.package, request.pgo.profile_output,
+                  request.cache_dir}};
+  if (!request.dry_run)
+    configure.watched.setup =
+        look_at_compiler(configure.toolchain, request.out, configure.invocation.env);
   return configure;
 }
 

@@ -107,9 +107,13 @@ Target CodeModel::target(const std::string& name) const {
       (resolved(build_, json.at("paths").at("build")) / "CMakeFiles" / (name + ".dir"));
   if (target.is_loadable() || target.type == "STATIC_LIBRARY")
     target.file = resolved(build_, json.at("artifacts").at(0).at("path"));
-  for (const Json& source : list_at(json, "sources"))
+  for (const Json& source : list_at(json, "sources")) {
+    const std::string path = source.at("path");
     if (source.contains("compileGroupIndex"))
-      target.sources.push_back(resolved(source_, source.at("path")));
+      target.sources.push_back(resolved(source_, path));
+    else if (path.ends_with(".o") || path.ends_with(".obj"))
+      target.objects.push_back(resolved(source_, path));
+  }
   if (json.contains("link"))
     for (const Json& fragment : list_at(json["link"], "commandFragments"))
       append(target.link_flags, shell_split(fragment.at("fragment").get<std::string>()));
@@ -117,6 +121,20 @@ Target CodeModel::target(const std::string& name) const {
     if (const auto known = names_by_id_.find(dependency.at("id")); known != names_by_id_.end())
       target.dependencies.push_back(known->second);
   return target;
+}
+
+std::vector<CompileGroup> CodeModel::compile_groups(const std::string& target) const {
+  const Json json = read_json(reply_folder(build_) / target_files_.at(target));
+  std::vector<CompileGroup> groups;
+  for (const Json& group : list_at(json, "compileGroups")) {
+    Strings fragments;
+    for (const Json& fragment : list_at(group, "compileCommandFragments"))
+      fragments.push_back(fragment.at("fragment"));
+    groups.push_back({group.at("language"), join(fragments, " "), {}});
+    for (const std::size_t index : group.at("sourceIndexes"))
+      groups.back().sources.push_back(resolved(source_, json.at("sources").at(index).at("path")));
+  }
+  return groups;
 }
 
 void CodeModel::for_each_needed(const Strings& names,

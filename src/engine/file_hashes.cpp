@@ -15,7 +15,9 @@ constexpr std::string_view hashes_header = "pgo-build file hashes 1";
 } // namespace
 
 // Each line is "PATH-HASH STAMP-HASH CONTENT-HASH". A damaged one matches no file, and is ignored.
-FileHashes::FileHashes(fs::path store) : store_(std::move(store)) {
+FileHashes::FileHashes(fs::path store, PathTest is_ours)
+    : store_(std::move(store)), is_ours_(std::move(is_ours)),
+      sources_(store_.parent_path() / "source-index", is_ours_) {
   if (!fs::is_regular_file(store_) || read_head(store_, hashes_header.size()) != hashes_header)
     return;
   for_each_line(store_, [&](std::string_view line) {
@@ -52,7 +54,7 @@ std::string FileHashes::of_file(const fs::path& file) {
   return hash;
 }
 
-std::string FileHashes::of(const fs::path& path, const std::function<bool(const fs::path&)>& skip) {
+std::string FileHashes::of(const fs::path& path, const PathTest& skip) {
   if (!fs::is_directory(path))
     return of_file(path);
   Paths entries{fs::directory_iterator(path), {}};
@@ -77,7 +79,23 @@ std::string FileHashes::of_all(const Paths& paths) {
   return hasher.digest();
 }
 
+std::string FileHashes::of_tree(const fs::path& path) {
+  const fs::file_status status = fs::symlink_status(path);
+  if (fs::is_symlink(status))
+    return hash_text("link " + fs::read_symlink(path).string());
+  Hasher hasher;
+  hasher.add_field("mode", std::to_string(static_cast<unsigned>(status.permissions())));
+  if (fs::is_directory(status)) {
+    for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(path), {}))
+      hasher.add_field(entry.filename().string(), of_tree(entry));
+  } else {
+    hasher.add_field("contents", of_file(path));
+  }
+  return hasher.digest();
+}
+
 void FileHashes::save() const {
+  sources_.end_run();
   const std::scoped_lock lock(mutex_);
   std::string text = std::string(hashes_header) + "\n";
   for (const auto& [key, entry] : entries_)

@@ -9,8 +9,6 @@ namespace pgo_build {
 namespace {
 
 constexpr const char* out_folder_label = "the out folder's path";
-/// Goes before the hash of a source that the step may have read in an earlier state.
-constexpr const char* unsure = "?";
 
 bool has_wildcard(const fs::path& path) {
   return path.string().find_first_of("*?[") != std::string::npos && !fs::exists(path);
@@ -20,16 +18,16 @@ bool has_wildcard(const fs::path& path) {
 
 Ledger::Ledger(const Graph& graph, const OutFolder& out)
     : graph_(graph), out_(out), store_(out.private_folder() / "state"),
-      hashes_(out.private_folder() / "file-hashes"), begun_(graph.steps().size()) {
+      hashes_(out.private_folder() / "file-hashes",
+              [&out](const fs::path& path) { return out.is_ours(path); }) {
   for (const Step& step : graph.steps()) {
     std::optional<Record> record = store_.load(step.id);
     if (record)
       unusable_.emplace_back();
     else
       unusable_.emplace_back(store_.has(step.id) ? "its saved state is damaged"
-                                                 : "it has not run yet");
+                                                 : "no earlier result");
     records_.push_back(std::move(record).value_or(Record()));
-    former_sources_.push_back(records_.back().sources);
   }
 }
 
@@ -119,7 +117,6 @@ std::string Ledger::why_stale(std::size_t step, const Inputs& inputs) {
 
 void Ledger::begin(std::size_t step) {
   records_[step].finished = false;
-  begun_[step] = fs::file_time_type::clock::now();
   store_.save(graph_.steps()[step].id, records_[step]);
   unusable_[step].clear();
 }
@@ -156,22 +153,9 @@ void Ledger::give_up(std::size_t step, const Cost& cost) {
   }
 }
 
-void Ledger::release(std::size_t step, const Paths& sources) {
-  Record& record = records_[step];
-  record.released = true;
-  for (const fs::path& source : sources) {
-    if (out_.is_ours(source))
-      continue;
-    const std::string hash = hash_source(source);
-    std::error_code absent;
-    const auto written = fs::last_write_time(source, absent);
-    // A file that comes out as it did last time is one that the step itself writes.
-    const bool edited_meanwhile = written > begun_[step] &&
-                                  written <= fs::file_time_type::clock::now() &&
-                                  !former_sources_[step][source].ends_with(hash);
-    record.sources[source] = (edited_meanwhile ? unsure : "") + hash;
-  }
-  store_.save(graph_.steps()[step].id, record);
+void Ledger::release(std::size_t step, const Paths& /*sources*/) {
+  records_[step].released = true;
+  store_.save(graph_.steps()[step].id, records_[step]);
 }
 
 } // namespace pgo_build

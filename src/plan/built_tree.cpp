@@ -16,7 +16,7 @@ void collect_test_files(const fs::path& folder, Paths& files) {
       collect_test_files(folder / parts[1], files);
     if (line.starts_with("add_test("))
       for (const std::string& part : parts)
-        if (part.starts_with('/'))
+        if (contains(part, "/"))
           files.emplace_back(part);
   });
 }

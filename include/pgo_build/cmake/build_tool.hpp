@@ -18,9 +18,6 @@ struct BuildTool {
   }
   [[nodiscard]] Command command(const fs::path& tree, const Strings& targets,
                                 bool keep_going = false) const;
-
-  /// Every file that the tool knows `targets` to depend on, headers included.
-  [[nodiscard]] Paths dependencies(const fs::path& tree, const Strings& targets) const;
 };
 
 /// Empties those of make's variables that are set. Under an outer `make -i` or `make -n`, a build

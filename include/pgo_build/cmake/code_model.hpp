@@ -11,12 +11,20 @@ struct Target {
   fs::path file;       ///< Empty unless it is a program or a library.
   fs::path object_dir; ///< Its objects lie below this folder.
   Paths sources;       ///< Those that are compiled, absolute.
+  Paths objects;       ///< Those among its sources, from a custom command or an object library.
   Strings link_flags;
   Strings dependencies;
 
   [[nodiscard]] bool is_loadable() const {
     return type == "EXECUTABLE" || type == "SHARED_LIBRARY" || type == "MODULE_LIBRARY";
   }
+};
+
+/// Sources of one target that are compiled alike.
+struct CompileGroup {
+  std::string language;
+  std::string flags;
+  Paths sources;
 };
 
 /// What `cmake --install` reads.
@@ -46,6 +54,7 @@ public:
   [[nodiscard]] Strings target_names() const;
   [[nodiscard]] bool has(const std::string& name) const { return target_files_.contains(name); }
   [[nodiscard]] Target target(const std::string& name) const;
+  [[nodiscard]] std::vector<CompileGroup> compile_groups(const std::string& target) const;
   /// Visits those of `names` that are targets, and all that they depend on, once each.
   void for_each_needed(const Strings& names, const std::function<void(const Target&)>& visit) const;
   [[nodiscard]] InstallRules install_rules() const;

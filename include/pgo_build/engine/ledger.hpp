@@ -22,9 +22,8 @@ public:
               Strings warnings, const Cost& cost);
   /// Adds the cost of a run that did not finish. Never throws: that run has its own error.
   void give_up(std::size_t step, const Cost& cost);
-  /// Notes that the step's files are about to be deleted, and what would make it stale then. A
-  /// source with a wildcard stands for the names of the files that it may match.
-  void release(std::size_t step, const Paths& sources);
+  /// Notes that the step's files are about to be deleted.
+  void release(std::size_t step, const Paths& sources = {});
 
   [[nodiscard]] const Record& record(std::size_t step) const { return records_[step]; }
   [[nodiscard]] FileHashes& hashes() { return hashes_; }
@@ -40,9 +39,7 @@ private:
   RecordStore store_;
   FileHashes hashes_;
   std::vector<Record> records_;
-  std::vector<fs::file_time_type> begun_;
-  std::vector<Description> former_sources_; ///< From the records as they were loaded.
-  Strings unusable_;                        ///< For each step, why it has no record to go by.
+  Strings unusable_; ///< For each step, why it has no record to go by.
 };
 
 } // namespace pgo_build

@@ -24,7 +24,7 @@ struct BuiltTree {
 };
 
 PGO_BUILD_JSON(BuiltTarget, type, file, size)
-PGO_BUILD_JSON(InstallRules, targets, files, optional_files, scripts)
+PGO_BUILD_JSON(InstallRules, targets, files, optional_files, scripts, runs_code)
 PGO_BUILD_JSON(BuiltTree, revision, targets, install, test_files, generation)
 
 class Project;

@@ -1,0 +1,39 @@
+// Finds out by experiment whether a stage's own flags broke a compile or a link.
+#pragma once
+
+#include "pgo_build/build/failed_command.hpp"
+#include "pgo_build/engine/step_context.hpp"
+#include "pgo_build/support/error.hpp"
+
+namespace pgo_build {
+
+/// Some of the flags that a stage adds to the project's.
+struct Suspect {
+  enum class Kind : std::uint8_t { Counters, Profile, Lto, Bolt };
+
+  Kind kind = Kind::Counters;
+  std::string name;   ///< Completes "fails only with ...".
+  std::string advice; ///< For when a target cannot go without them.
+  std::function<bool(const std::string& word)> has;
+  Strings needed_by; ///< The targets for which the run is pointless without them.
+};
+
+struct Blame {
+  BuildTool tool;
+  fs::path tree;
+  Environment env; ///< Of the build tool.
+  std::vector<Suspect> suspects;
+
+  /// Configures the tree so that `failed` works, and leaves a warning for `ways_round`. If there is
+  /// no such way, throws `error` with its true cause.
+  void find_way_round(const FailedCommand& failed, const Error& error, StepContext& context) const;
+};
+
+/// What `find_way_round` has changed since the tree's configure step, as warnings.
+Strings ways_round(const fs::path& tree);
+/// The file of a tree that holds them. It goes whenever the cache does.
+inline constexpr const char* ways_round_name = ".pgo-build-ways-round";
+/// The configure step runs again if this file of a tree is gone.
+inline constexpr const char* configured_marker_name = ".pgo-build-settings";
+
+} // namespace pgo_build

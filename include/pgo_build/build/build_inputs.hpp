@@ -1,0 +1,63 @@
+// Makes a build go by its inputs' contents, where ninja and make go by their dates.
+#pragma once
+
+#include "pgo_build/build/compiler_setup.hpp"
+#include "pgo_build/build/dependencies.hpp"
+#include "pgo_build/build/observations.hpp"
+
+namespace pgo_build {
+
+/// Keeps a hash of each file that a tree's outputs were made from, and deletes the outputs of those
+/// that changed. It never writes to a file outside the tree.
+class BuildInputs {
+public:
+  struct Place {
+    fs::path store; ///< Outside the tree, so that it outlives --low-disk.
+    fs::path source;
+    fs::path tree;
+    Generator generator = Generator::Ninja;
+    CompilerSetup setup;
+  };
+
+  BuildInputs(Place place, FileHashes& hashes);
+
+  /// For a tree that --low-disk deleted: an input that changed since, or nothing.
+  [[nodiscard]] std::string find_change();
+
+  /// Comes before the build tool. Returns the change for which it deleted outputs, if any.
+  std::string before_build(const OutFolder& out);
+  /// One of these comes after it. If a kill prevents that, the next `before_build` makes up for it.
+  void after_build(bool did_work);
+  /// Never throws: the build has its own error.
+  void after_failed_build();
+
+private:
+  /// By path, such as "main.c changed".
+  using Changes = std::map<std::string, std::string>;
+  using Setup = std::map<std::string, std::string>;
+
+  [[nodiscard]] fs::path marker() const { return place_.store.string() + ".running"; }
+  [[nodiscard]] Changes compare(bool with_tree);
+  [[nodiscard]] bool setup_differs(const std::string& part, const std::string& value);
+  [[nodiscard]] bool is_left_to_tool(const std::string& path);
+  [[nodiscard]] std::string why_outdated(const Dependencies& graph, const Dependencies::Rule& rule,
+                                         const std::vector<const std::string*>& changes);
+  std::string delete_outdated(const Dependencies& graph, const Changes& changes,
+                              const OutFolder& out);
+  void keep_dates_of_rewritten_files(const Changes& changes);
+  void hide_new_dates(const Dependencies& graph, const Changes& changes, const OutFolder& out);
+  [[nodiscard]] Setup setup_at(std::int64_t time) const;
+  void record(bool was_killed, Setup setup);
+  void record_file(const Dependencies::File& file, bool was_killed, Observations& now);
+
+  Place place_;
+  FileHashes& hashes_;
+  bool is_damaged_ = false;
+  Observations known_;
+  std::map<std::string, std::string> at_start_; ///< The known files, as `compare` saw them.
+  std::int64_t began_ = 0;
+  bool must_record_ = false;
+  bool recovered_ = false; ///< The last build was killed, at an unknown time.
+};
+
+} // namespace pgo_build

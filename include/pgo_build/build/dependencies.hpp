@@ -1,0 +1,47 @@
+// Which file of a build tree was made from which, read from the build tool's own files.
+#pragma once
+
+#include "pgo_build/cmake/invocation.hpp"
+#include "pgo_build/engine/out_folder.hpp"
+
+#include <set>
+
+namespace pgo_build {
+
+struct Dependencies {
+  using Ids = std::vector<std::uint32_t>; ///< Places in `files`.
+
+  struct File {
+    std::string path;      ///< Absolute.
+    bool is_made = false;  ///< Some rule makes it.
+    bool is_named = false; ///< False if only the text of a command suggests that it is read.
+  };
+  struct Rule {
+    Ids outputs;
+    Ids inputs;
+  };
+
+  [[nodiscard]] bool links(const Rule& rule) const;
+  /// Deletes those of a rule's outputs that lie in the tree. False if there were none.
+  bool delete_outputs(const Rule& rule, const OutFolder& out) const;
+
+  fs::path tree;
+  std::vector<File> files;
+  std::vector<Rule> rules;       ///< Those with an output that exists.
+  std::set<std::string> folders; ///< Named in their commands, as by -I and -L.
+};
+
+/// Covers the build files, the compilers' depfiles, the linkers' lists in CMakeFiles/*.link.d, and
+/// files that a flag or a custom command names. Starts no process, so it works after an interrupt.
+Dependencies read_dependencies(Generator generator, const fs::path& tree);
+
+/// A record of ninja's .ninja_deps.
+struct NinjaDepsRecord {
+  std::size_t offset = 0;
+  std::string_view path;            ///< Empty unless the record gives a path the next number.
+  std::vector<std::uint32_t> words; ///< Else: the output's number, its time in two, its inputs.
+};
+void read_ninja_deps(const fs::path& file,
+                     const std::function<void(const NinjaDepsRecord&)>& visit);
+
+} // namespace pgo_build

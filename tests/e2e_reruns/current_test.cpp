@@ -1,0 +1,173 @@
+// After any change, a rerun gives what a fresh run gives. PGO_BUILD_EDIT_ROUNDS says how many
+// random edits each set-up takes, PGO_BUILD_EDIT_SEED which.
+#include "e2e_reruns/dials.hpp"
+#include "harness/matchers.hpp"
+#include "pgo_build/support/hash.hpp"
+
+#include <fmt/format.h>
+#include <random>
+
+namespace pgo_build::test {
+namespace {
+
+class Current : public testing::Test, protected Dials {
+protected:
+  /// Builds the first stage alone, which is quick, and checks every number that it prints.
+  Ran expect_current(Strings args = {}) const {
+    append(args, {"--until", "instrumented.build"});
+    Ran ran = project.succeed(args);
+    EXPECT_THAT(split(output_of({.args = {project.out / "instrumented/app"}}), '\n'),
+                testing::UnorderedElementsAreArray(expected_lines()));
+    return ran;
+  }
+};
+
+TEST_F(Current, EachKindOfInputIsSeenByItself) {
+  expect_current();
+  for (const std::string& dial : names()) {
+    SCOPED_TRACE(dial);
+    turn(dial, Manner::MovedInWithAnOlderDate);
+    expect_current();
+  }
+  for (const auto& [dial, step] : {std::pair("read", "configure"),
+                                   {"read_outside", "configure"},
+                                   {"header", "build"},
+                                   {"library", "build"}}) {
+    SCOPED_TRACE(std::string(dial) + " during the " + step);
+    moment = std::string("instrumented.") + step;
+    turn("source");
+    turn(dial, Manner::DuringAStep);
+    project.succeed({"--until", "instrumented.build"});
+    expect_current();
+  }
+}
+
+TEST_F(Current, WithMakeAndUnderAnOuterMake) {
+  const Strings make{"--use-make", "--compiler", "gcc"};
+  expect_current(make);
+  for (const char* dial :
+       {"header", "undeclared", "response_file", "linker_script", "rival_library"}) {
+    SCOPED_TRACE(dial);
+    turn(dial, Manner::UnderItsOldDate);
+    expect_current(make);
+  }
+  check_out_anew();
+  EXPECT_EQ(expect_current(make).ran(), Strings());
+  project.write("header.h", "#error broken\n");
+  project.env["MAKEFLAGS"] = "i";
+  EXPECT_TRUE(ends_with(project.run(make), 1, {"#error broken", "correct the error"}));
+}
+
+TEST_F(Current, ANewCheckoutRecompilesOnlyWhatDiffers) {
+  expect_current();
+  check_out_anew();
+  EXPECT_EQ(expect_current().ran(), Strings());
+  check_out_anew();
+  turn("source");
+  expect_current();
+  const std::string log = read_file(project.out / "logs/instrumented.build.log");
+  EXPECT_TRUE(contains(log, "other.c.o") && !contains(log, "main.c.o")) << log;
+}
+
+struct Way {
+  std::string name;
+  Strings args;
+};
+
+class RandomEdits : public Current, public testing::WithParamInterface<Way> {
+protected:
+  std::size_t below(std::size_t limit) { return random() % limit; }
+
+  /// Returns what it did.
+  std::string edit_at_random() {
+    const Strings dials = names();
+    const std::size_t choice = below(dials.size() + 6);
+    if (choice >= dials.size())
+      return edit_no_dial(choice - dials.size());
+    const auto manner = static_cast<Manner>(below(4));
+    moment = Strings{"instrumented.configure", "instrumented.build", "train", "optimized.configure",
+                     "optimized.build"}[below(5)];
+    if (manner == Manner::DuringAStep)
+      turn("source"); // So that the steps run.
+    turn(dials[choice], manner);
+    if (manner == Manner::DuringAStep) {
+      project.run(GetParam().args);
+      catch_up();
+    }
+    return fmt::format("{} in manner {} ({})", dials[choice], static_cast<int>(manner), moment);
+  }
+
+  std::string edit_no_dial(std::size_t choice) {
+    const fs::path notes = project.source / "data/notes";
+    switch (choice) {
+    case 0:
+      fs::permissions(notes, fs::status(notes).permissions() ^ fs::perms::owner_exec);
+      return "the mode of an installed file";
+    case 1:
+      project.write("data/" + std::to_string(below(3)), std::to_string(random()));
+      return "an installed file";
+    case 2:
+      project.write("main.c", read_file(project.source / "main.c") + "// A comment.\n");
+      return "a comment";
+    case 3:
+      check_out_anew();
+      return "a new checkout";
+    case 4:
+      broken = "header";
+      project.write("header.h", "#error broken\n");
+      fs::last_write_time(project.source / "header.h", fs::last_write_time(notes));
+      return "a broken header";
+    default:
+      broken = "library";
+      fs::remove(outside / "second/liblibrary.a");
+      return "a deleted library";
+    }
+  }
+
+  static std::map<fs::path, std::string> shipped_in(const fs::path& out) {
+    std::map<fs::path, std::string> files;
+    for (const fs::path& file : files_under(out / "final"))
+      files[file.lexically_relative(out)] =
+          fmt::format("{:o} {}", static_cast<int>(fs::status(file).permissions()), hash_file(file));
+    return files;
+  }
+
+  void expect_as_fresh() const {
+    const fs::path fresh_out = project.scratch / "fresh";
+    Strings args = GetParam().args;
+    const Ran rerun = project.run(args);
+    append(args, {"--fresh", "--out-dir", fresh_out});
+    const Ran fresh = run_program(project.command(args), fresh_out);
+    ASSERT_EQ(fresh.exit_code != 0, !broken.empty()) << fresh.err;
+    ASSERT_EQ(rerun.exit_code, fresh.exit_code) << rerun.err;
+    if (fresh.exit_code == 0) {
+      EXPECT_EQ(shipped_in(project.out), shipped_in(fresh_out)) << rerun.err;
+      EXPECT_THAT(split(output_of({.args = {project.out / "final/bin/app"}}), '\n'),
+                  testing::UnorderedElementsAreArray(expected_lines()));
+    }
+  }
+
+  std::string broken; ///< The dial that mends the project.
+  std::mt19937 random{static_cast<std::uint32_t>(hash_number(
+      GetParam().name, parse_unsigned(environment("PGO_BUILD_EDIT_SEED")).value_or(1)))};
+};
+
+TEST_P(RandomEdits, LeaveWhatAFreshRunLeaves) {
+  project.succeed(GetParam().args);
+  const std::uint64_t rounds = parse_unsigned(environment("PGO_BUILD_EDIT_ROUNDS")).value_or(1);
+  for (std::uint64_t round = 1; round <= rounds && !HasFailure(); ++round) {
+    if (!broken.empty())
+      turn(std::exchange(broken, ""), Manner::MovedInWithAnOlderDate);
+    SCOPED_TRACE(fmt::format("round {}: {}", round, edit_at_random()));
+    expect_as_fresh();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(With, RandomEdits,
+                         testing::Values(Way{"Clang", {}}, Way{"Gcc", {"--compiler", "gcc"}},
+                                         Way{"Make", {"--use-make"}},
+                                         Way{"LowDisk", {"--low-disk"}}),
+                         [](const auto& way) { return way.param.name; });
+
+} // namespace
+} // namespace pgo_build::test
