@@ -99,12 +99,19 @@ def elf_contents(data: bytes) -> list[object]:
 
 
 def bitcode_contents(data: bytes, tools: Path) -> bytes:
-    """The module as text, without the names of local values and private symbols."""
+    """The module as text, without the names of local values and private symbols, and with its
+    declarations sorted."""
     text = subprocess.run([tools / "opt", "-S", "--discard-value-names"], input=data,
                           stdout=subprocess.PIPE, check=True).stdout
     private = re.findall(rb"^(@[-\w.$]+) = private ", text, re.MULTILINE)
     names = {name: b"@private %d" % index for index, name in enumerate(private)}
-    return re.sub(rb"@[-\w.$]+", lambda found: names.get(found[0], found[0]), text)
+    text = re.sub(rb"@[-\w.$]+", lambda found: names.get(found[0], found[0]), text)
+    # Groups of attributes are numbered in the order of their first use.
+    groups = dict(re.findall(rb"^attributes (#\d+) = (.*)$", text, re.MULTILINE))
+    lines = [re.sub(rb"#\d+", lambda found: groups.get(found[0], found[0]), line)
+             for line in text.splitlines() if line and not line.startswith((b";", b"attributes "))]
+    declarations = sorted(line for line in lines if line.startswith(b"declare "))
+    return b"\n".join([line for line in lines if not line.startswith(b"declare ")] + declarations)
 
 
 def same_code(one: bytes, other: bytes, tools: Path) -> bool:

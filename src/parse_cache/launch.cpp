@@ -53,6 +53,10 @@ public:
   }
 
   [[nodiscard]] int run_through(const Strings& launcher) const {
+    // No launcher tracks or sends a module's compiled interface, so ccache would give stale
+    // objects.
+    if (compile_.last("-fmodule-file=") != nullptr || compile_.last("-fmodule-output") != nullptr)
+      return run();
     const LauncherKind kind = identify_launcher(launcher);
     const Strings command = command_through(launcher, kind, compile_);
     if (settings_.cache_folder.empty())

@@ -99,6 +99,23 @@ TEST_F(UserLauncher, CcacheHitsFromAnotherCheckout) {
   EXPECT_EQ(outcomes, (Strings{"parsed", "reused", "direct ccache-hit", "direct ccache-hit"}));
 }
 
+TEST_F(UserLauncher, ModulesAsCMakeBuildsThemNeverGoStale) {
+  via = {"ccache"};
+  const auto with_map = [&](const std::string& name, const std::string& text,
+                            const std::string& map) {
+    source = scratch.write("src/" + name, text);
+    return outcome("stage", {"-std=c++20", "@" + scratch.write("stage/modmap", map).string()});
+  };
+  EXPECT_EQ(with_map("scanned.cpp", "int plain;\n", ""), "parsed");
+  for (const std::string value : {"1", "2"}) {
+    EXPECT_EQ(with_map("m.cpp", "export module m;\nexport constexpr int value = " + value + ";\n",
+                       "-x c++-module\n-fmodule-output=m.pcm\n"),
+              "direct other-language");
+    EXPECT_EQ(with_map("user.cpp", "import m;\nint copy = value;\n", "-fmodule-file=m=m.pcm\n"),
+              "direct flag:-fmodule-file");
+  }
+}
+
 TEST_F(UserLauncher, CcacheKeepsItsOwnPrefixCommand) {
   const fs::path prefix = scratch.write("prefix", "#!/bin/sh\ntouch ../ran\nexec \"$@\"\n");
   fs::permissions(prefix, fs::perms::owner_all);
