@@ -1,26 +1,17 @@
 #include "pgo_build/measure/benchmark.hpp"
 
-#include "pgo_build/measure/statistics.hpp"
-#include "pgo_build/workload/run.hpp"
-
+#include "pgo_build/measure/load.hpp"
 #include "pgo_build/workload/variants.hpp"
+
 #include <algorithm>
 #include <fmt/format.h>
-#include <random>
 
 namespace pgo_build {
 namespace {
 
-// Starting a process takes about a millisecond, which is not the program's doing.
-constexpr double shortest_timeable = 0.01;
-constexpr std::size_t most_rounds = 300;
-
 struct Benchmark {
   std::map<std::string, BoundWorkload> variants;
   Seconds budget;
-
-  Timings seconds;
-  std::mt19937 random{std::random_device()()};
 
   [[nodiscard]] Commands preview() const {
     Commands commands;
@@ -37,20 +28,15 @@ struct Benchmark {
     inputs.value("its part of --benchmark-time", fmt::format("{:g}", budget.count()));
   }
 
-  Outcome<Timed> run(StepContext& context) {
+  Outcome<Timed> run(StepContext& context) const {
+    Timed timed;
     try {
-      measure(context);
+      timed = measure(context);
+      baseline().clean_up(context.out());
     } catch (const Error& error) {
       raise_unless_allowed(error, baseline(), error.code, context);
-      return {};
     }
-    context.out().discard(baseline().scratch);
-    const double fastest = std::ranges::min(seconds[baseline_name]);
-    if (fastest < shortest_timeable)
-      context.warn(fmt::format("{} is too short to time: it takes {:.1f} ms; let it run for 100 ms "
-                               "or more",
-                               baseline().title(), 1000 * fastest));
-    return {.result = {seconds}, .digest = Json(seconds).dump()};
+    return {.result = timed, .digest = Json(timed.seconds).dump()};
   }
 
 private:
@@ -64,56 +50,42 @@ private:
           drop_cached_pages(file);
   }
 
-  void measure(StepContext& context) {
-    level_page_cache();
-    const Stopwatch clock;
-    run_round(context);
-    Seconds longest = clock.elapsed();
-    // The first round fills the caches. It counts only where no time is left to replace it.
-    if (longest * (min_rounds + 1) < budget)
-      seconds.clear();
-    context.quiet = true;
-    for (std::size_t done = seconds[baseline_name].size(); done < most_rounds; ++done) {
-      if (done >= min_rounds && clock.elapsed() + longest > budget)
-        break;
-      const Stopwatch round;
-      run_round(context);
-      longest = std::max(longest, round.elapsed());
-      context.progress(static_cast<std::uint64_t>(std::min(clock.elapsed(), budget).count()),
-                       static_cast<std::uint64_t>(budget.count()) + 1);
-    }
-    context.quiet = false;
-    for (const auto& [name, times] : seconds)
-      context.log(fmt::format("seconds in {}: {:.4f}", name, fmt::join(times, " ")));
-    if (longest * min_rounds > budget && clock.elapsed() > budget)
-      context.warn(
-          fmt::format("{} took {:.1f} seconds for the fewest rounds that give an interval, "
-                      "and had {:g}; raise --benchmark-time, or shorten it",
-                      baseline().title(), clock.elapsed().count(), budget.count()));
+  WorkloadResult run_once(const std::string& name, Output output, StepContext& context) const {
+    Recorder none;
+    WorkloadResult result = run_workload(variants.at(name), none, context, output);
+    if (!result.failure)
+      return result;
+    Strings evidence = result.failure->evidence;
+    if (output == Output::Discard)
+      evidence.emplace_back("it passed in the first round; the output of later ones is not kept");
+    throw failure(fmt::format("{} in the variant \"{}\"", result.failure->what(), name),
+                  result.failure->fix, evidence);
   }
 
-  void run_round(StepContext& context) {
-    Strings order;
+  Timed measure(StepContext& context) const {
+    level_page_cache();
+    Strings names;
     for (const auto& [name, bound] : variants)
-      order.push_back(name);
-    std::ranges::shuffle(order, random);
-    std::map<std::string, std::string> outputs;
-    for (const std::string& name : order) {
-      Recorder none;
-      const WorkloadResult result = run_workload(variants.at(name), none, context);
-      if (result.failure)
-        throw failure(fmt::format("{} in the variant \"{}\"", result.failure->what(), name),
-                      result.failure->fix, result.failure->evidence);
-      seconds[name].push_back(result.seconds);
-      outputs[name] = result.output_hash;
-    }
-    for (const auto& [name, hash] : outputs)
-      if (hash != outputs.at(baseline_name))
-        throw Error(ExitCode::GateFailed,
-                    fmt::format("{} has \"same_output\", but its output in the variant \"{}\" "
-                                "differs from the baseline's",
-                                baseline().title(), name),
-                    "look for undefined behaviour, or for times and paths in the output", {});
+      names.push_back(name);
+    const ProcessorTime before = ProcessorTime::now();
+    const Stopwatch clock;
+    const RoundRunner runner{.run = [&](const std::string& name,
+                                        Output output) { return run_once(name, output, context); },
+                             .elapsed = [&] { return clock.elapsed(); },
+                             .round_ended =
+                                 [&] {
+                                   context.quiet = true;
+                                   context.progress(static_cast<std::uint64_t>(
+                                                        std::min(clock.elapsed(), budget).count()),
+                                                    static_cast<std::uint64_t>(budget.count()) + 1);
+                                 },
+                             .warn = [&](const std::string& warning) { context.warn(warning); }};
+    Timed timed = time_rounds(baseline().workload, names, budget, runner);
+    timed.other_load = ProcessorTime::now().share_of_others_since(before);
+    context.quiet = false;
+    for (const auto& [name, times] : timed.seconds)
+      context.log(fmt::format("seconds in {}: {:.4f}", name, fmt::join(times, " ")));
+    return timed;
   }
 };
 

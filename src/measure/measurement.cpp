@@ -3,6 +3,9 @@
 #include "pgo_build/build/install.hpp"
 #include "pgo_build/build/stage.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace pgo_build {
 namespace {
 
@@ -10,8 +13,8 @@ RunReport::Speedup for_report(const Interval& interval) {
   return {interval.ratio, interval.low, interval.high};
 }
 
-/// Of the products; empty if they were not built.
-std::optional<std::uint64_t> size_of(const Plan& plan, const Candidate& candidate,
+/// Of the files of `targets`; empty if they were not built.
+std::optional<std::uint64_t> size_of(const Candidate& candidate, const Strings& targets,
                                      const Results& results) {
   if (candidate.name != baseline_name)
     return results[*candidate.prefix].size;
@@ -19,13 +22,63 @@ std::optional<std::uint64_t> size_of(const Plan& plan, const Candidate& candidat
     return std::nullopt;
   std::uint64_t size = 0;
   for (const auto& [name, target] : results[candidate.tree.build].targets)
-    size += contains(plan.project->products(), name) ? target.size : 0;
+    size += contains(targets, name) ? target.size : 0;
   return size;
+}
+
+void add_timing(RunReport::Variant& variant, const std::string& benchmark, Timed timed) {
+  const RunReport::Timing timing{
+      median(timed.seconds[variant.name]), median(timed.cpu_seconds[variant.name]),
+      static_cast<std::uint64_t>(median(timed.max_rss_bytes[variant.name]))};
+  const RunReport::Timing sum = variant.timing.value_or(RunReport::Timing());
+  variant.timings[benchmark] = timing;
+  variant.timing = {sum.wall_seconds + timing.wall_seconds, sum.cpu_seconds + timing.cpu_seconds,
+                    std::max(sum.max_rss_bytes, timing.max_rss_bytes)};
+}
+
+void add_measurement(RunReport& report, const Measurement& measurement, const Results& results) {
+  const Choice choice = results[measurement.choice];
+  report.noisy = choice.noisy;
+  std::string before;
+  for (RunReport::Variant& variant : report.variants) {
+    if (!choice.speedups.contains(variant.name))
+      continue;
+    variant.speedup = for_report(choice.speedups.at(variant.name));
+    for (const auto& [benchmark, interval] : choice.speedups.at(variant.name).benchmarks) {
+      variant.benchmarks[benchmark] = for_report(interval);
+      add_timing(variant, benchmark, results[measurement.benchmarks.at(benchmark)]);
+    }
+    variant.against = std::exchange(before, variant.name);
+    if (choice.gains.contains(variant.name))
+      variant.gain = for_report(choice.gains.at(variant.name));
+  }
+}
+
+void refuse_decisions_under_an_emulator(const Plan& plan) {
+  const MeasureOptions& options = plan.request.measure;
+  if (!plan.tools.compiler.emulator.empty() && (options.min_speedup || options.ship_best))
+    throw bad_input(std::string(options.min_speedup ? "--min-speedup" : "--ship best") +
+                        " goes by timings, and timings under an emulator prove nothing",
+                    "leave it out, and time the result on the real device");
 }
 
 } // namespace
 
-Candidate plan_baseline(Plan& plan, const Tree& optimized) {
+void apply_measure_flag(Request& request) {
+  Pipeline& pipeline = request.pipeline;
+  request.measure.times_training = request.measure.times_training && pipeline.benchmark.empty();
+  if (!request.measure.times_training)
+    return;
+  for (const Workload& workload : pipeline.train)
+    if (!is_stored(workload))
+      // A training weight makes up for a short run, which a ratio of times does not need.
+      pipeline.benchmark.emplace_back(workload).weight = 1;
+  if (pipeline.benchmark.empty())
+    throw bad_input("--measure has no training workload to time",
+                    "add --benchmark CMD, or \"benchmark\" to the pipeline file");
+}
+
+Candidate plan_baseline(Plan& plan, const StepIds& after) {
   const bool may_ship = plan.request.measure.ship_best;
   if (const std::optional<Tree> plain = plan.project->plain_build(); plain && !may_ship)
     return {.name = baseline_name, .tree = *plain};
@@ -34,17 +87,19 @@ Candidate plan_baseline(Plan& plan, const Tree& optimized) {
                        .flags = native_archive_flags(plan.tools.compiler),
                        .installs = may_ship};
   Candidate baseline{.name = baseline_name,
-                     .tree = add_stage(plan, {.spec = spec, .after = {optimized.build}})};
+                     .tree = add_stage(plan, {.spec = spec, .after = after})};
   if (may_ship)
     baseline.prefix = add_install(plan, spec.name + ".install", baseline.tree);
   return baseline;
 }
 
 Measurement plan_measurement(Plan& plan, const std::vector<Candidate>& candidates) {
-  std::map<std::string, StepRef<Timed>> benchmarks;
+  refuse_decisions_under_an_emulator(plan);
+  BenchmarkSteps benchmarks;
   for (const Workload& workload : plan.request.pipeline.benchmark)
     benchmarks[workload.name] = add_benchmark(plan, workload, candidates);
-  Measurement measurement{add_comparison(plan, benchmarks, candidates)};
+  Measurement measurement{.choice = add_comparison(plan, benchmarks, candidates),
+                          .benchmarks = benchmarks};
   if (const auto least = plan.request.measure.min_speedup)
     measurement.gates.push_back(add_speedup_gate(plan, measurement.choice, *least));
   return measurement;
@@ -53,20 +108,14 @@ Measurement plan_measurement(Plan& plan, const std::vector<Candidate>& candidate
 void report_candidates(Plan& plan, const std::vector<Candidate>& candidates,
                        const std::optional<Measurement>& measurement) {
   plan.reporters.emplace_back([=, &plan](RunReport& report, const Results& results) {
-    const Choice choice =
-        measurement && results.has(measurement->choice) ? results[measurement->choice] : Choice();
-    for (const Candidate& candidate : worth_timing(candidates, results)) {
-      const std::optional<std::uint64_t> size = size_of(plan, candidate, results);
-      if (!size)
-        continue;
-      RunReport::Variant& variant =
-          report.variants.emplace_back(RunReport::Variant{candidate.name, *size});
-      if (!choice.speedups.contains(candidate.name))
-        continue;
-      variant.speedup = for_report(choice.speedups.at(candidate.name));
-      for (const auto& [benchmark, interval] : choice.speedups.at(candidate.name).benchmarks)
-        variant.benchmarks[benchmark] = for_report(interval);
-    }
+    const std::vector<Candidate> built = worth_timing(candidates, results);
+    const Strings targets = plan.project->products();
+    for (const Candidate& candidate : built)
+      if (const std::optional<std::uint64_t> size = size_of(candidate, targets, results))
+        report.variants.push_back({candidate.name, *size});
+    report.timed_training = plan.request.measure.times_training;
+    if (measurement && results.has(measurement->choice))
+      add_measurement(report, *measurement, results);
   });
 }
 

@@ -32,16 +32,25 @@ Interval speedup_interval(const std::vector<LogRatio>& estimates) {
   double sum = 0;
   double variance = 0;
   double welch = 0;
+  double weights = 0;
   for (const LogRatio& estimate : estimates) {
-    sum += estimate.mean;
-    variance += estimate.variance;
-    welch += estimate.variance * estimate.variance / estimate.degrees_of_freedom;
+    const double spread = estimate.weight * estimate.weight * estimate.variance;
+    sum += estimate.weight * estimate.mean;
+    variance += spread;
+    welch += spread * spread / estimate.degrees_of_freedom;
+    weights += estimate.weight;
   }
   const boost::math::students_t distribution(welch > 0 ? variance * variance / welch : 1);
   const double margin = boost::math::quantile(distribution, 0.975) * std::sqrt(variance);
-  const auto count = static_cast<double>(estimates.size());
-  return {std::exp(sum / count), std::exp((sum - margin) / count),
-          std::exp((sum + margin) / count)};
+  return {std::exp(sum / weights), std::exp((sum - margin) / weights),
+          std::exp((sum + margin) / weights)};
+}
+
+double median(std::vector<double> values) {
+  if (values.empty())
+    return 0;
+  std::ranges::sort(values);
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
 } // namespace pgo_build

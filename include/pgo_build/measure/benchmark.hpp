@@ -1,17 +1,9 @@
-// Times one workload in every candidate.
+// The step that times one workload in every candidate.
 #pragma once
 
-#include "pgo_build/plan/plan.hpp"
+#include "pgo_build/measure/rounds.hpp"
 
 namespace pgo_build {
-
-/// For each candidate, the seconds of each round.
-using Timings = std::map<std::string, std::vector<double>>;
-
-struct Timed {
-  Timings seconds; ///< Empty if the benchmark failed, and may.
-};
-PGO_BUILD_JSON(Timed, seconds)
 
 /// The first of `candidates` is the baseline.
 StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,

@@ -8,10 +8,18 @@ namespace pgo_build {
 struct Measurement {
   StepRef<Choice> choice;
   StepIds gates; ///< Nothing ships unless they pass.
+  BenchmarkSteps benchmarks;
 };
 
-/// The project's own Release build. It is built after `optimized`, whose errors matter more.
-Candidate plan_baseline(Plan& plan, const Tree& optimized);
+/// Makes the training workloads the benchmarks, if --measure asks for it and there are none.
+void apply_measure_flag(Request& request);
+
+/// The project's own Release build.
+Candidate plan_baseline(Plan& plan, const StepIds& after);
+/// The same, built after `optimized`, whose errors matter more.
+inline Candidate plan_baseline(Plan& plan, const Tree& optimized) {
+  return plan_baseline(plan, StepIds{optimized.build});
+}
 
 /// The first of `candidates` is the baseline.
 Measurement plan_measurement(Plan& plan, const std::vector<Candidate>& candidates);

@@ -11,6 +11,7 @@ struct LogRatio {
   double mean = 0;
   double variance = 0; ///< Of `mean`.
   double degrees_of_freedom = 1;
+  double weight = 1; ///< Its part in a mean of several.
 };
 
 struct Interval {
@@ -26,7 +27,10 @@ inline constexpr std::size_t min_rounds = 3;
 /// phases, and trimming a fifth from each end cancels its stalls (Tukey and McLaughlin's interval).
 LogRatio estimate_speedup(const std::vector<double>& baseline, const std::vector<double>& variant);
 
-/// The geometric mean of independent speedups, with its 95% interval.
+/// The weighted geometric mean of independent speedups, with its 95% interval.
 Interval speedup_interval(const std::vector<LogRatio>& estimates);
+
+/// 0 if there are no values.
+double median(std::vector<double> values);
 
 } // namespace pgo_build

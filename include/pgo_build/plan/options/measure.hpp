@@ -9,6 +9,7 @@ struct MeasureOptions {
   double seconds = 60;
   std::optional<double> min_speedup;
   bool ship_best = false;
+  bool times_training = false; ///< The benchmarks are the training workloads, by --measure.
 };
 
 } // namespace pgo_build

@@ -1,0 +1,33 @@
+// Times one workload in several variants, round after round.
+#pragma once
+
+#include "pgo_build/workload/run.hpp"
+
+namespace pgo_build {
+
+/// For each candidate, a figure of each round.
+using Timings = std::map<std::string, std::vector<double>>;
+
+struct Timed {
+  Timings seconds; ///< Empty if the benchmark failed, and may.
+  Timings cpu_seconds;
+  Timings max_rss_bytes;
+  /// The share of the machine's processor time that went to other work meanwhile.
+  double other_load = 0;
+};
+PGO_BUILD_JSON(Timed, seconds, cpu_seconds, max_rss_bytes, other_load)
+
+/// What the rounds do with the world, so that a test can stand in for it.
+struct RoundRunner {
+  /// Runs the workload once in a variant, and throws if it fails.
+  std::function<WorkloadResult(const std::string& variant, Output output)> run;
+  std::function<Seconds()> elapsed;
+  std::function<void()> round_ended = [] {};
+  std::function<void(const std::string&)> warn;
+};
+
+/// One of `variants` is the baseline. Leaves `other_load` at 0.
+Timed time_rounds(const Workload& workload, const Strings& variants, Seconds budget,
+                  const RoundRunner& runner);
+
+} // namespace pgo_build

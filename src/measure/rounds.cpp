@@ -1,0 +1,93 @@
+#include "pgo_build/measure/rounds.hpp"
+
+#include "pgo_build/measure/statistics.hpp"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <random>
+
+namespace pgo_build {
+namespace {
+
+// Starting a process takes about a millisecond, which is not the program's doing.
+constexpr double shortest_timeable = 0.01;
+constexpr std::size_t most_rounds = 300;
+/// Up to this much output, reading it takes no time worth the name.
+constexpr std::uint64_t little_output = 1024;
+
+class Rounds {
+public:
+  Rounds(const Workload& workload, Strings variants, const RoundRunner& runner)
+      : workload_(workload), order_(std::move(variants)), runner_(runner) {}
+
+  Timed time(Seconds budget) {
+    Seconds longest = run_round(Output::Read);
+    const bool chatty = most_printed_ > little_output;
+    // The first round fills the caches. It counts only where no time is left to replace it, and
+    // never if it timed our reading of the output.
+    if (chatty || longest * (min_rounds + 1) < budget)
+      timed_ = {};
+    if (chatty)
+      longest = {};
+    const bool checked = workload_.expect || workload_.same_output;
+    const Output output = checked && !chatty ? Output::Read : Output::Discard;
+    for (std::size_t done = timed_.seconds[baseline_name].size(); done < most_rounds; ++done) {
+      if (done >= min_rounds && runner_.elapsed() + longest > budget)
+        break;
+      longest = std::max(longest, run_round(output));
+    }
+    if (longest * min_rounds > budget && runner_.elapsed() > budget)
+      runner_.warn(
+          fmt::format("{} took {:.1f} seconds for the fewest rounds that give an interval, "
+                      "and had {:g}; raise --benchmark-time, or shorten it",
+                      title(), runner_.elapsed().count(), budget.count()));
+    if (const double fastest = std::ranges::min(timed_.seconds[baseline_name]);
+        fastest < shortest_timeable)
+      runner_.warn(
+          fmt::format("{} is too short to time: it takes {:.1f} ms; let it run for 100 ms or more",
+                      title(), 1000 * fastest));
+    return timed_;
+  }
+
+private:
+  [[nodiscard]] std::string title() const { return title_of(Role::Benchmark, workload_); }
+
+  Seconds run_round(Output output) {
+    const Seconds start = runner_.elapsed();
+    std::ranges::shuffle(order_, random_);
+    std::map<std::string, std::string> hashes;
+    for (const std::string& name : order_) {
+      const WorkloadResult result = runner_.run(name, output);
+      timed_.seconds[name].push_back(result.seconds);
+      timed_.cpu_seconds[name].push_back(result.usage.cpu_seconds);
+      timed_.max_rss_bytes[name].push_back(static_cast<double>(result.usage.max_rss_bytes));
+      most_printed_ = std::max(most_printed_, result.printed_bytes);
+      hashes[name] = result.output_hash;
+    }
+    for (const auto& [name, hash] : hashes)
+      if (hash != hashes.at(baseline_name))
+        throw Error(ExitCode::GateFailed,
+                    fmt::format("{} has \"same_output\", but its output in the variant \"{}\" "
+                                "differs from the baseline's",
+                                title(), name),
+                    "look for undefined behaviour, or for times and paths in the output", {});
+    runner_.round_ended();
+    return runner_.elapsed() - start;
+  }
+
+  const Workload& workload_;
+  Strings order_;
+  const RoundRunner& runner_;
+  Timed timed_;
+  std::uint64_t most_printed_ = 0;
+  std::mt19937 random_{std::random_device()()};
+};
+
+} // namespace
+
+Timed time_rounds(const Workload& workload, const Strings& variants, Seconds budget,
+                  const RoundRunner& runner) {
+  return Rounds(workload, variants, runner).time(budget);
+}
+
+} // namespace pgo_build
