@@ -4,14 +4,15 @@ name: Toolchain job
 on:
   workflow_call:
     inputs:
-      job: {type: string, required: true}
-      after: {type: string, default: ""}
+      part: {type: number, required: true}
+      last: {type: boolean, default: false}
       ref: {type: string, required: true}
-      backends: {type: string, required: true}
-      bolt: {type: string, required: true}
+      settings: {type: string, required: true, description: "The inputs of toolchain.yml, as JSON"}
     outputs:
       commit:
         value: ${{ jobs.run.outputs.commit }}
+      unfinished:
+        value: ${{ jobs.run.outputs.unfinished }}
 
 permissions:
   contents: read
@@ -30,6 +31,7 @@ jobs:
         - /usr/share/dotnet:/unused/dotnet
     outputs:
       commit: ${{ steps.llvm.outputs.commit }}
+      unfinished: ${{ steps.build.outputs.unfinished }}
     steps:
       - name: Free the disk that the runner's own SDKs take
         run: find /unused -mindepth 2 -delete
@@ -50,30 +52,43 @@ jobs:
           ref: ${{ inputs.ref }}
           path: llvm-project
           persist-credentials: false
+      # The part before left this, or a failed attempt at this part. A pattern may match nothing.
       - uses: actions/download-artifact@v4
-        if: inputs.after != ''
         with:
-          name: state-${{ inputs.after }}
+          pattern: state
+          merge-multiple: true
           path: work
       - name: Build
+        id: build
+        shell: bash
         # Inputs reach the shell as variables, so that none can become a command.
         env:
-          JOB: ${{ inputs.job }}
-          BACKENDS: ${{ inputs.backends }}
-          BOLT: ${{ inputs.bolt }}
-        run: >-
-          pgo-build/scripts/toolchain-job "$JOB" llvm-project work --lto=thin --bolt="$BOLT"
-          --cmake-extra-arg "LLVM_TARGETS_TO_BUILD=$BACKENDS"
+          BACKENDS: ${{ fromJSON(inputs.settings).backends }}
+          BOLT: ${{ fromJSON(inputs.settings).bolt }}
+          BOLT_THAT_FITS: ${{ github.event.repository.private && 'off' || 'instrument' }}
+          STAGE1_DIR: ${{ fromJSON(inputs.settings).stage1-dir }}
+          PROFILE: ${{ fromJSON(inputs.settings).use-profile }}
+          PGO_BUILD_FLAGS: ${{ fromJSON(inputs.settings).flags }}
+          LAST: ${{ inputs.last }}
+        # The limit leaves 45 minutes of the job's six hours for fetching, packing and storing.
+        run: |
+          status=0
+          pgo-build/scripts/toolchain-job next llvm-project work --time-limit 18900 --lto=thin \
+            --bolt="${BOLT/if-it-fits/$BOLT_THAT_FITS}" -D "LLVM_TARGETS_TO_BUILD=$BACKENDS" \
+            ${STAGE1_DIR:+--stage1-dir "$STAGE1_DIR"} \
+            ${PROFILE:+--use-profile "pgo-build/$PROFILE"} || status=$?
+          [[ $status == 75 && $LAST != true ]] || exit "$status"
+          echo unfinished=true >>"$GITHUB_OUTPUT"
       - uses: actions/upload-artifact@v4
-        if: inputs.job != 'ship'
+        if: always() && (steps.build.outcome != 'success' || steps.build.outputs.unfinished)
         with:
-          name: state-${{ inputs.job }}
+          name: state
           path: work/state.tar.zst
           compression-level: 0
           retention-days: 3
-          if-no-files-found: error
+          overwrite: true
       - uses: actions/upload-artifact@v4
-        if: inputs.job == 'ship'
+        if: ${{ !steps.build.outputs.unfinished }}
         with:
           name: toolchain
           path: work/toolchain.tar.zst*
@@ -82,8 +97,9 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: report-${{ inputs.job }}
+          name: report-${{ inputs.part }}
           path: |
             work/out/report.*
             work/out/logs
+            work/out/pgo_profile.prof
           overwrite: true

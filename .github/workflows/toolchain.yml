@@ -13,9 +13,16 @@ on:
         default: X86
         required: true
       bolt:
-        description: The BOLT mode. On a runner with less than 16 GB, choose off.
+        description: The BOLT mode. It needs the 16 GB of a public repository's runners.
         type: choice
-        options: [instrument, "off"]
+        options: [if-it-fits, instrument, "off"]
+        default: if-it-fits
+      stage1-dir:
+        description: An installed toolchain to use as stage1, such as /usr/lib/llvm-19
+      use-profile:
+        description: A stored profile to use in place of training, as a path in this repository
+      flags:
+        description: Further flags of pgo-build
 
 permissions:
   contents: read
@@ -33,42 +40,40 @@ jobs:
           path: build/*.deb
           if-no-files-found: error
 
-  stage1:
+  part-1:
     needs: pgo-build
     uses: ./.github/workflows/toolchain-job.yml
     with:
-      job: stage1
+      part: 1
       ref: ${{ inputs.ref }}
-      backends: ${{ inputs.backends }}
-      bolt: ${{ inputs.bolt }}
+      settings: ${{ toJSON(inputs) }}
 
-  # A branch may move meanwhile, so the later jobs take the commit that stage1 had.
-  profile:
-    needs: stage1
+  # Each later part runs only if the one before ran out of time. A branch may move meanwhile, so
+  # they take the commit that the first had.
+  part-2:
+    needs: part-1
+    if: needs.part-1.outputs.unfinished
     uses: ./.github/workflows/toolchain-job.yml
     with:
-      job: profile
-      after: stage1
-      ref: ${{ needs.stage1.outputs.commit }}
-      backends: ${{ inputs.backends }}
-      bolt: ${{ inputs.bolt }}
+      part: 2
+      ref: ${{ needs.part-1.outputs.commit }}
+      settings: ${{ toJSON(inputs) }}
 
-  optimized:
-    needs: profile
+  part-3:
+    needs: part-2
+    if: needs.part-2.outputs.unfinished
     uses: ./.github/workflows/toolchain-job.yml
     with:
-      job: optimized
-      after: profile
-      ref: ${{ needs.profile.outputs.commit }}
-      backends: ${{ inputs.backends }}
-      bolt: ${{ inputs.bolt }}
+      part: 3
+      ref: ${{ needs.part-2.outputs.commit }}
+      settings: ${{ toJSON(inputs) }}
 
-  ship:
-    needs: optimized
+  part-4:
+    needs: part-3
+    if: needs.part-3.outputs.unfinished
     uses: ./.github/workflows/toolchain-job.yml
     with:
-      job: ship
-      after: optimized
-      ref: ${{ needs.optimized.outputs.commit }}
-      backends: ${{ inputs.backends }}
-      bolt: ${{ inputs.bolt }}
+      part: 4
+      last: true
+      ref: ${{ needs.part-3.outputs.commit }}
+      settings: ${{ toJSON(inputs) }}
