@@ -1,5 +1,6 @@
 #include "pgo_build/cli/commands.hpp"
-#include "pgo_build/profile/profile.hpp"
+#include "pgo_build/pgo/stored.hpp"
+#include "pgo_build/profile/comparison.hpp"
 #include "pgo_build/toolchain/toolchain.hpp"
 
 #include <iostream>
@@ -48,8 +49,18 @@ int run_command(const ShowArguments& given) {
   if (given.file.empty())
     throw bad_input("profile show needs a file", "write pgo-build profile show FILE [--json]");
   Runner runner;
-  std::cout << show_profile(given.file, {runner, profdata_candidates(given.compiler).front()},
-                            given.json);
+  std::cout << show_profile(profile_in(given.file),
+                            {runner, profdata_candidates(given.compiler).front()}, given.json);
+  return 0;
+}
+
+int run_command(const DiffArguments& given) {
+  if (given.a.empty() || given.b.empty())
+    throw bad_input("profile diff needs two profiles", "write pgo-build profile diff A B [--json]");
+  Runner runner;
+  std::cout << show_difference(diff_profiles(profile_in(given.a), profile_in(given.b),
+                                             {runner, profdata_candidates(given.compiler).front()}),
+                               given.json);
   return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "pgo_build/build/stage.hpp"
 #include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/profile/profile.hpp"
 #include "pgo_build/support/hash.hpp"
 
@@ -105,7 +106,7 @@ struct LostFunction {
 };
 
 /// Warns of a low share and of changed functions, and refuses another program's profile.
-Applied judge_applied(double applied, const std::vector<LostFunction>& hottest_lost,
+Applied judge_applied(double applied, const std::vector<LostFunction>& hottest_lost, bool gated,
                       StepContext& context) {
   std::vector<FunctionCount> lost;
   Strings lines;
@@ -117,7 +118,7 @@ Applied judge_applied(double applied, const std::vector<LostFunction>& hottest_l
     any_changed = any_changed || function.changed;
   }
   const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
-  if (applied < foreign_share)
+  if (applied < foreign_share && !gated)
     throw failure("the profile belongs to another program, or is wholly stale: " + share +
                       " apply to this build",
                   "train again, with these sources and this compiler", lines);
@@ -134,6 +135,12 @@ struct Audit {
   fs::path profile; ///< The copy that the build read.
   fs::path llvm_profdata;
   bool front_end = false; ///< The compiler does not say which functions of such a profile it used.
+  bool gated = false;     ///< A later step refuses a low share.
+
+  void describe(Inputs& inputs) const {
+    if (gated)
+      inputs.value("the gate", "on");
+  }
 
   Outcome<Applied> run(StepContext& context) const {
     if (front_end) {
@@ -167,7 +174,7 @@ struct Audit {
           {function.name, function.count, compiled.holds(function, false)});
       lost.resize(std::min(lost.size(), lost_functions_listed));
     });
-    return {.result = judge_applied(total > 0 ? used / total : 0, lost, context)};
+    return {.result = judge_applied(total > 0 ? used / total : 0, lost, gated, context)};
   }
 };
 
@@ -180,7 +187,8 @@ StepRef<Applied> add_counter_audit(Plan& plan, const Step& step, const Tree& tre
                 .targets = tree.targets,
                 .profile = stage_profile(plan, tree.name, profile, results),
                 .llvm_profdata = plan.tools.compiler.profdata,
-                .front_end = results[profile.step].flavor == "front-end"};
+                .front_end = results[profile.step].flavor == "front-end",
+                .gated = has_applied_gate(plan.request)};
     append_new(audit.targets, results[tree.build].install.targets);
     return audit;
   });

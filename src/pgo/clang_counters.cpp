@@ -25,6 +25,7 @@ Profile collect_clang_counters(Plan& plan, const Training& training) {
 PgoScheme clang_counter_scheme() {
   return {.name = default_pgo,
           .profile_kind = "instrumentation",
+          .counts_blocks = true,
           .check = [](const Request& request,
                       Tools& tools) { need_runtime(request, tools, "profile"); },
           .collect = collect_clang_counters,

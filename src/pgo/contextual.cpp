@@ -132,6 +132,7 @@ StepRef<Applied> audit_contexts(Plan& plan, const Step& step, const Tree& tree,
 PgoScheme contextual_scheme() {
   return {.name = "contextual",
           .profile_kind = "contextual",
+          .can_be_exported = false,
           .default_lto = LtoMode::Thin,
           .check = check_contextual,
           .collect = collect_contexts,

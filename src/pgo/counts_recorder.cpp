@@ -1,5 +1,6 @@
 #include "pgo_build/pgo/counts_recorder.hpp"
 
+#include "pgo_build/pgo/review.hpp"
 #include "pgo_build/pgo/training.hpp"
 
 #include <fcntl.h>
@@ -51,6 +52,10 @@ void CountsRecorder::begin(StepContext& context) {
   for (const auto& [name, value] : wrap({}, 0).env)
     variables += fmt::format("{}={}{}", name, value, '\0');
   write_file(raw_ / "pgo-build-variables", variables);
+}
+
+Error CountsRecorder::explain(Error error, StepContext& context) {
+  return blame_counters(plan_, bound_, *this, std::move(error), context);
 }
 
 std::map<std::string, CountsRecorder::Lost> CountsRecorder::lost_processes() const {

@@ -73,6 +73,7 @@ PgoScheme gcc_scheme() {
   return {.name = default_pgo,
           .compiler = CompilerFamily::Gcc,
           .profile_kind = "gcc",
+          .counts_blocks = true,
           .check = check_gcc,
           .collect = collect_gcc_counters,
           .apply = use_gcc_counters,

@@ -2,6 +2,7 @@
 #include "pgo_build/build/stage.hpp"
 #include "pgo_build/cmake/compile_commands.hpp"
 #include "pgo_build/pgo/audit.hpp"
+#include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/profile/profile.hpp"
 
 #include <algorithm>
@@ -70,7 +71,13 @@ private:
 
 struct GccAudit {
   fs::path tree;
-  fs::path profile; ///< The copy that the build read.
+  fs::path profile;   ///< The copy that the build read.
+  bool gated = false; ///< A later step refuses a low share.
+
+  void describe(Inputs& inputs) const {
+    if (gated)
+      inputs.value("the gate", "on");
+  }
 
   Outcome<Applied> run(StepContext& context) const {
     std::vector<ProfiledObject> objects = hot_objects(context);
@@ -135,7 +142,7 @@ private:
                                             : "no counts fit " + join(object.refused, ", ");
   }
 
-  static Applied judge(std::vector<ProfiledObject> objects, StepContext& context) {
+  Applied judge(std::vector<ProfiledObject> objects, StepContext& context) const {
     constexpr std::size_t most_listed = 10;
     std::ranges::sort(objects, std::greater(), &ProfiledObject::lost);
     double total = 0;
@@ -151,15 +158,16 @@ private:
       lines.push_back(fmt::format("{} ({}; count {})", object.name, object.problem, object.lost()));
     }
     applied = total > 0 ? applied / total : 0;
-    complain(applied, std::ranges::any_of(objects, &ProfiledObject::moved), lines, context);
+    complain(applied, gated || std::ranges::any_of(objects, &ProfiledObject::moved), lines,
+             context);
     return {applied, lost};
   }
 
-  static void complain(double applied, bool moved, const Strings& lost, StepContext& context) {
+  static void complain(double applied, bool may_be_low, const Strings& lost, StepContext& context) {
     constexpr double least_of_own_profile = 0.1;
     constexpr double nearly_all = 0.99;
     const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
-    if (applied < least_of_own_profile && !moved)
+    if (applied < least_of_own_profile && !may_be_low)
       throw failure("the profile belongs to another program, or is wholly stale: " + share +
                         " apply to this build",
                     "train again, with these sources and this compiler", lost);
@@ -176,7 +184,8 @@ private:
 StepRef<Applied> add_gcc_audit(Plan& plan, const Step& step, const Tree& tree,
                                const Profile& profile) {
   return plan.graph.add(step, [&plan, tree, profile](const Results& results) {
-    return GccAudit{tree.path, stage_profile(plan, tree.name, profile, results)};
+    return GccAudit{tree.path, stage_profile(plan, tree.name, profile, results),
+                    has_applied_gate(plan.request)};
   });
 }
 

@@ -1,7 +1,10 @@
 #include "pgo_build/pgo/import.hpp"
 
+#include "pgo_build/build/stage.hpp"
 #include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/pgo/stored.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace pgo_build {
@@ -13,6 +16,8 @@ struct Import {
   std::string kind; ///< The kind that the build can use.
   Toolchain toolchain;
   fs::path output;
+  ProfilePlaces places; ///< Where the files that an exported profile names are now.
+  fs::path build;
 
   [[nodiscard]] Commands preview() const {
     return {{.args = {"mkdir", "-p", output.parent_path()}, .cwd = "/"},
@@ -23,6 +28,8 @@ struct Import {
     described.commands(preview());
     for (const fs::path& path : paths)
       described.file(path);
+    if (!places.source.empty())
+      described.value("the source folder", places.source);
   }
 
   Outcome<ProfileInfo> run(StepContext& context) const {
@@ -31,7 +38,17 @@ struct Import {
     fs::create_directories(output.parent_path());
     try {
       require_kind();
-      merge_profiles(inputs(), output, tools);
+      const TemporaryFolder local;
+      std::vector<WeightedInput> all = inputs();
+      for (std::size_t i = 0; i < paths.size(); ++i) {
+        if (!is_export(paths[i]))
+          continue;
+        const fs::path copy = local.path() / std::to_string(i);
+        write_local_profile(std::exchange(all[i].path, copy), copy,
+                            read_origin(paths[i])["files"].get<PortableFiles>(), places, build,
+                            tools);
+      }
+      merge_profiles(all, output, tools);
     } catch (const Error& error) {
       throw Error(error.code, title + ": " + error.what(), error.fix, error.evidence);
     }
@@ -44,7 +61,7 @@ struct Import {
 private:
   /// The merge refuses to mix kinds, so the first path speaks for all.
   void require_kind() const {
-    const std::string found = profile_kind(paths.front());
+    const std::string found = profile_kind(profile_in(paths.front()));
     if (found != kind)
       throw bad_input(
           fmt::format("the profile is of the kind \"{}\", but this build with {} needs \"{}\"",
@@ -55,7 +72,7 @@ private:
   [[nodiscard]] std::vector<WeightedInput> inputs() const {
     std::vector<WeightedInput> all;
     for (const fs::path& path : paths)
-      all.push_back({1, path});
+      all.push_back({1, profile_in(path)});
     return all;
   }
 };
@@ -65,8 +82,14 @@ private:
 StepRef<ProfileInfo> add_import(Plan& plan, const std::string& id, const std::string& title,
                                 const Paths& paths, const fs::path& output) {
   const Tools& tools = plan.tools;
-  const Import import{title, paths, scheme_for(plan).profile_kind,
-                      tools.profile_reader.value_or(tools.compiler), output};
+  const Import import{title,
+                      paths,
+                      scheme_for(plan).profile_kind,
+                      tools.profile_reader.value_or(tools.compiler),
+                      output,
+                      std::ranges::any_of(paths, is_export) ? profile_places(plan.request)
+                                                            : ProfilePlaces(),
+                      plan.layout.tree(training_stage_spec(plan).name)};
   StepRef<ProfileInfo> step =
       plan.graph.add({id, tools.profile_reader ? StepIds() : plan.with_compiler()},
                      [import](const Results&) { return import; });

@@ -1,5 +1,6 @@
 #include "pgo_build/pgo/merge.hpp"
 
+#include "pgo_build/pgo/review.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
@@ -30,6 +31,7 @@ struct MergeProfiles {
   bool all_must_run = false; ///< That is then an error.
   fs::path output;
   fs::path published;
+  fs::path experiment; ///< What the failure of a workload in an earlier run may have left.
 
   [[nodiscard]] Commands preview() const {
     Commands commands{merge_command(toolchain, inputs(), output)};
@@ -50,6 +52,7 @@ struct MergeProfiles {
     if (profiles.empty())
       throw failure("no training workload left a profile", "correct the workloads that failed");
     const ProfileTools tools{context, toolchain.profdata};
+    context.out().discard(experiment);
     check_products(context);
     std::vector<WorkloadShare> training = judge_training(tools, context);
     context.out().discard(output);
@@ -171,6 +174,14 @@ ProfileInfo profile_info(const ProfileSummary& summary, const fs::path& file,
   return info;
 }
 
+std::vector<RunReport::Function> for_report(const std::vector<FunctionCount>& functions) {
+  std::vector<RunReport::Function> listed;
+  listed.reserve(functions.size());
+  for (const FunctionCount& function : functions)
+    listed.push_back({.name = function.name, .count = function.count, .problem = function.problem});
+  return listed;
+}
+
 Profile add_merge(Plan& plan, const Merge& merge) {
   Step step{merge.id};
   if (merge.rules.first_round)
@@ -186,7 +197,8 @@ Profile add_merge(Plan& plan, const Merge& merge) {
                        .toolchain = plan.tools.compiler,
                        .all_must_run = plan.project->traits().all_must_be_trained,
                        .output = plan.layout.result(merge.id),
-                       .published = merge.published};
+                       .published = merge.published,
+                       .experiment = tree_without_counters(plan)};
     if (merge.tree)
       work.products = loadable_targets(plan.project->products(), results[merge.tree->build]);
     std::erase_if(work.products, [&](const std::string& name) {

@@ -1,20 +1,14 @@
 #include "pgo_build/pgo/planner.hpp"
 
 #include "pgo_build/pgo/import.hpp"
+#include "pgo_build/pgo/review.hpp"
 #include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/pgo/stored.hpp"
 
 #include <algorithm>
 
 namespace pgo_build {
 namespace {
-
-std::vector<RunReport::Function> for_report(const std::vector<FunctionCount>& functions) {
-  std::vector<RunReport::Function> listed;
-  listed.reserve(functions.size());
-  for (const FunctionCount& function : functions)
-    listed.push_back({.name = function.name, .count = function.count, .problem = function.problem});
-  return listed;
-}
 
 Profile train_profile(Plan& plan, const Training& training) {
   if (training.workloads.empty())
@@ -31,6 +25,7 @@ Profile train_profile(Plan& plan, const Training& training) {
 } // namespace
 
 void find_pgo_tools(const Request& request, Tools& tools) {
+  check_stored_profile_flags(request);
   if (!request.uses_pgo())
     return;
   scheme_for(request.pipeline.pgo, tools.compiler).check(request, tools);
@@ -40,10 +35,13 @@ void find_pgo_tools(const Request& request, Tools& tools) {
 
 Training plan_stored_profiles(Plan& plan) {
   Training training;
+  if (plan.request.pgo.retrain_below && plan.project->training().empty())
+    throw bad_input("--retrain-below has no workload to train with",
+                    "add --train CMD, or a workload to \"train\"");
+  report_stored_profile(plan);
   if (const fs::path& given = plan.request.pgo.use_profile; !given.empty()) {
-    const std::string id = "profile.load";
-    const fs::path file = plan.layout.result(id);
-    training.given = Profile{add_import(plan, id, "--use-profile", {given}, file), file};
+    const fs::path file = plan.layout.result(load_step);
+    training.given = Profile{add_import(plan, load_step, "--use-profile", {given}, file), file};
   }
   if (plan.request.trains_pgo())
     training.workloads = plan.project->training();
@@ -100,7 +98,10 @@ StepId plan_audit(Plan& plan, const Tree& tree, const Profile& profile) {
     report.profile_applied = results[audit].applied;
     report.lost = for_report(results[audit].lost);
   });
-  return audit;
+  plan_uninstrumented(plan, tree);
+  StepId last = add_applied_gates(plan, tree, audit);
+  plan_reach(plan, tree, last);
+  return last;
 }
 
 } // namespace pgo_build

@@ -52,6 +52,10 @@ private:
 void check_sampling(const Request& request, Tools& tools) {
   if (!request.trains_pgo())
     return;
+  if (tools.compiler.cross)
+    throw bad_input("--pgo sample cannot sample a program for " + tools.compiler.target +
+                        " on this machine",
+                    "use --pgo ir, or record on the device and give --use-profile");
   tools.branch_stacks = why_perf_cannot_record(true).empty();
   const std::string why = tools.branch_stacks ? "" : why_perf_cannot_record(false);
   tools.need(request, why.empty(), "--pgo sample needs perf: " + why, perf_fix);

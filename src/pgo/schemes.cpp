@@ -1,6 +1,6 @@
 // The list of the ways to do PGO.
 #include "pgo_build/pgo/scheme.hpp"
-#include "pgo_build/profile/profile.hpp"
+#include "pgo_build/pgo/stored.hpp"
 
 #include <algorithm>
 
@@ -31,9 +31,14 @@ Strings pgo_mode_names() {
 }
 
 std::string pgo_mode_for(const fs::path& profile) {
-  const std::string kind = fs::is_regular_file(profile) ? profile_kind(profile) : "";
+  const fs::path file = profile_in(profile);
+  const std::string kind = fs::is_regular_file(file) ? profile_kind(file) : "";
   const auto found = std::ranges::find(schemes(), kind, &PgoScheme::profile_kind);
   return found == schemes().end() ? default_pgo : found->name;
+}
+
+const PgoScheme& scheme_of_mode(const std::string& mode) {
+  return *std::ranges::find(schemes(), mode, &PgoScheme::name);
 }
 
 LtoMode default_lto_of(const std::string& mode) {

@@ -1,5 +1,7 @@
 #include "pgo_build/pgo/training.hpp"
 
+#include "pgo_build/pgo/review.hpp"
+#include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <fmt/format.h>
@@ -34,6 +36,8 @@ Profile add_training_round(Plan& plan, const Training& training, const TrainingR
         for (const WorkloadShare& workload : results[step].training)
           report.training.push_back({workload.name, workload.share});
     });
+  if (is_first && round.tree && scheme_for(plan).counts_blocks)
+    plan_coverage(plan, *round.tree, profile, round.recorder);
   return profile;
 }
 
@@ -45,10 +49,16 @@ fs::path published_profile(const Plan& plan) {
 }
 
 void need_runtime(const Request& request, Tools& tools, const std::string& name) {
-  if (request.trains_pgo() && !tools.host)
-    tools.need(request, !runtime_library(tools.compiler, name).empty(),
-               tools.compiler.name() + " has no profile runtime (libclang_rt.profile)",
-               fmt::format("install it (on Debian, libclang-rt-{}-dev)", tools.compiler.major()));
+  const Toolchain& compiler = tools.compiler;
+  if (!request.trains_pgo() || tools.host || !runtime_library(compiler, name).empty())
+    return;
+  if (compiler.cross)
+    tools.need(request, false, compiler.name() + " has no profile runtime for " + compiler.target,
+               "install compiler-rt for that machine, or use its gcc, or train on this machine and "
+               "give --use-profile (docs/cross-builds.md)");
+  else
+    tools.need(request, false, compiler.name() + " has no profile runtime (libclang_rt.profile)",
+               fmt::format("install it (on Debian, libclang-rt-{}-dev)", compiler.major()));
 }
 
 } // namespace pgo_build

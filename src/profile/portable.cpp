@@ -24,6 +24,8 @@ void copy_gcda_files(const fs::path& input, const fs::path& output, const std::s
 
 /// Empty for a file that is neither in a build folder nor in the checkout.
 std::string place_of(const fs::path& file, const ProfilePlaces& places) {
+  if (file.is_relative())
+    return "given/" + file.string();
   if (is_within(file, places.out) && !is_within(places.source, places.out)) {
     const std::string below = file.lexically_relative(places.out);
     return "build/" + below.substr(below.find('/') + 1);
@@ -49,14 +51,15 @@ PortableFiles write_portable_profile(const fs::path& input, const fs::path& outp
   std::map<std::string, std::string> place_by_path;
   std::map<fs::path, std::set<std::string>> places_by_base_name;
   for (const std::string& path : profiled_source_files(input, tools)) {
-    place_by_path[path] = place_of(fs::path(path).lexically_normal(), places);
+    place_by_path[path] = place_of(
+        path.starts_with('/') ? fs::path(path).lexically_normal() : fs::path(path), places);
     places_by_base_name[fs::path(path).filename()].insert(place_by_path[path]);
   }
   PortableFiles files;
   std::map<std::string, std::string> new_paths;
   for (const auto& [path, place] : place_by_path) {
     std::string name = fs::path(path).filename();
-    if (!place.empty() && places_by_base_name[name].size() > 1)
+    if (!place.empty() && !place.starts_with("given/") && places_by_base_name[name].size() > 1)
       name = replace_all(place.substr(place.find('/') + 1), "../", "");
     if (!place.empty())
       files[name] = place;
@@ -78,8 +81,9 @@ void write_local_profile(const fs::path& input, const fs::path& output, const Po
   }
   std::map<std::string, std::string> new_paths;
   for (const auto& [name, place] : files) {
+    const fs::path path = place.substr(place.find('/') + 1);
     const fs::path& root = place.starts_with("build/") ? build : places.source;
-    new_paths[name] = (root / place.substr(place.find('/') + 1)).lexically_normal();
+    new_paths[name] = place.starts_with("given/") ? path : (root / path).lexically_normal();
   }
   if (new_paths.empty())
     publish_copy(input, output);

@@ -19,6 +19,7 @@ public:
 
   [[nodiscard]] Command wrap(Command command, std::size_t index) const override;
   void begin(StepContext& context) override;
+  Error explain(Error error, StepContext& context) override;
   [[nodiscard]] std::string advice() const override;
 
 protected:

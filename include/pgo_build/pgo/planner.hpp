@@ -16,7 +16,8 @@ std::optional<Profile> plan_profile(Plan& plan, const Training& training);
 
 /// Makes a stage read the profile of `settings`, if that has one.
 void use_profile(const Plan& plan, const Settings& settings, Stage& stage);
-/// Adds the step that finds out how much of the profile the tree's build used.
+/// Adds the steps that find out how much of the profile the tree's build used, and what it missed.
+/// The tree is fit to install after the one that this returns.
 StepId plan_audit(Plan& plan, const Tree& tree, const Profile& profile);
 
 } // namespace pgo_build

@@ -10,6 +10,9 @@ struct PgoScheme {
   std::string name; ///< For --pgo. Schemes for different compilers may share one.
   CompilerFamily compiler = CompilerFamily::Clang;
   std::string profile_kind; ///< As the profile layer names it.
+  /// Its profile has a counter for each block, so coverage and the share applied can be measured.
+  bool counts_blocks = false;
+  bool can_be_exported = true;
   LtoMode default_lto = LtoMode::Project;
   /// Refuses a request that it cannot serve, and asks for the tools that it needs.
   void (*check)(const Request& request, Tools& tools) = nullptr;
@@ -27,6 +30,8 @@ struct PgoScheme {
 Strings pgo_mode_names();
 /// The mode that reads a stored profile.
 std::string pgo_mode_for(const fs::path& profile);
+/// For what is the same with every compiler. `mode` is not `no_pgo`.
+const PgoScheme& scheme_of_mode(const std::string& mode);
 LtoMode default_lto_of(const std::string& mode);
 /// A mode that the compiler cannot do is bad input.
 const PgoScheme& scheme_for(const std::string& mode, const Toolchain& compiler);

@@ -15,7 +15,8 @@ struct ProfilePlaces {
   fs::path out;      ///< Each folder in it is a build folder.
 };
 
-/// By a file's name in the copy, where it is: "source/" or "build/", and a path from that folder.
+/// By a file's name in the copy, where it is: "source/" or "build/", and a path from that folder;
+/// or "given/" and the relative path by which the compiler was given the file, as ccache does.
 using PortableFiles = std::map<std::string, std::string>;
 
 /// The same counts give the same bytes.

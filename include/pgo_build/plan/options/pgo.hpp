@@ -3,11 +3,18 @@
 
 #include "pgo_build/support/files.hpp"
 
+#include <optional>
+
 namespace pgo_build {
 
 struct PgoOptions {
   fs::path profile_output;
-  fs::path use_profile;
+  fs::path stored_profile; ///< What --use-profile names.
+  fs::path use_profile;    ///< The same, unless --retrain-below has set it aside.
+  fs::path export_folder;
+  std::optional<double> min_applied;
+  std::optional<double> retrain_below;
+  bool reviews_training = true; ///< Benchmarks run once more, to show what the profile misses.
 };
 
 } // namespace pgo_build

@@ -1,0 +1,84 @@
+// Finds out by experiment whether the counters are why a training workload failed.
+#include "pgo_build/build/stage.hpp"
+#include "pgo_build/pgo/review.hpp"
+#include "pgo_build/workload/run.hpp"
+
+#include <mutex>
+
+namespace pgo_build {
+namespace {
+
+/// The user is waiting for an error that is most often the workload's own.
+constexpr Seconds time_to_build_without_counters{180};
+
+bool could_be_the_counters(const Plan& plan, const BoundWorkload& bound, std::string_view cause) {
+  const bool never_started = contains(cause, "could not run") || cause.ends_with("status 126") ||
+                             cause.ends_with("status 127");
+  return !never_started && !plan.project->traits().large && plan.tools.compiler.emulator.empty() &&
+         !std::holds_alternative<BuildWork>(bound.workload.work);
+}
+
+bool build_without_counters(const Plan& plan, const fs::path& tree, StepContext& context) {
+  const StageSpec spec = training_stage_spec(plan);
+  CmakeInvocation invocation = plan.project->invocation(spec, Results());
+  invocation.build = tree;
+  fs::create_directories(tree);
+  const RunOptions options{.timeout = time_to_build_without_counters};
+  return context.run(invocation.to_command(), options).ok() &&
+         context.run(plan.build_tool().command(tree, plan.project->targets(spec)), options).ok();
+}
+
+Variant moved_to(const fs::path& tree, Variant variant) {
+  const auto move = [&](fs::path& file) {
+    if (is_within(file, variant.tree))
+      file = tree / file.lexically_relative(variant.tree);
+  };
+  for (auto& [name, file] : variant.files)
+    move(file);
+  for (auto& [name, target] : variant.built.targets)
+    move(target.file);
+  variant.tree = tree;
+  return variant;
+}
+
+} // namespace
+
+Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& recorder, Error error,
+                     StepContext& context) {
+  static std::mutex one_tree;
+  static bool cannot_build = false;
+  const std::scoped_lock lock(one_tree);
+  if (!could_be_the_counters(plan, bound, error.what()) || cannot_build)
+    return error;
+  context.log("building without counters, to see whether they are the cause");
+  const fs::path tree = tree_without_counters(plan);
+  cannot_build = !build_without_counters(plan, tree, context);
+  if (cannot_build)
+    return error;
+  // The failed run's scratch folder stays as evidence.
+  const auto passes = [&](Variant variant, Recorder& how) {
+    const BoundWorkload again =
+        bind_workload(plan, "without-counters.run", bound.role, bound.workload, std::move(variant));
+    const bool passed = !run_workload(again, how, context).failure;
+    again.clean_up(context.out());
+    return passed;
+  };
+  if (Recorder nothing; !passes(moved_to(tree, *bound.variant), nothing)) {
+    error.evidence.emplace_back("it fails in a build without counters too");
+    return error;
+  }
+  if (passes(*bound.variant, recorder)) {
+    error.evidence.emplace_back("it passed when it was run again, so it fails only at times");
+    return error;
+  }
+  const std::string cause = error.what();
+  return failure(
+      cause + ", but only with pgo-build's counters: it passes in a build without them",
+      contains(cause, "timed out")
+          ? "raise its \"timeout\", since counters slow a program down, or use --pgo sample"
+          : "allow for code that is slower and larger and writes a file at exit; or list "
+            "the target in \"uninstrumented\", or use --pgo sample",
+      error.evidence);
+}
+
+} // namespace pgo_build
