@@ -17,35 +17,31 @@ constexpr double low_share = 0.9;
 constexpr double foreign_share = 0.1;
 constexpr std::size_t lost_functions_listed = 10;
 
-/// A set of hashes. Clang's objects hold millions of names, most of them many times.
-class HashSet {
-public:
-  void insert(std::uint64_t hash) {
-    if (std::binary_search(items_.begin(), items_.begin() + sorted_, hash))
-      return;
-    items_.push_back(hash);
-    if (std::ssize(items_) > sorted_ + 65536)
-      settle();
-  }
-
-  void settle() {
-    std::ranges::sort(items_);
-    items_.erase(std::ranges::unique(items_).begin(), items_.end());
-    sorted_ = std::ssize(items_);
-  }
-
-  [[nodiscard]] bool has(std::uint64_t hash) const {
-    return std::ranges::binary_search(items_, hash);
-  }
-
-private:
-  std::vector<std::uint64_t> items_;
-  std::ptrdiff_t sorted_ = 0;
+struct ProfiledFunction {
+  std::string name;
+  std::uint64_t hash = 0;
+  std::uint64_t count = 0;
+  bool compiled = false; ///< The build holds a function of this name.
+  bool used = false;     ///< That function has the same control flow.
 };
 
-/// The functions that the compiler looked up in the profile, from the notes of pgo-build-cc.
-class CompiledFunctions {
+/// The functions that ran in training, marked with what the compiler looked up. pgo-build-cc keeps
+/// that in notes beside each object.
+class ProfiledFunctions {
 public:
+  ProfiledFunctions(const fs::path& profile, const ProfileTools& tools) {
+    for_each_function(profile, tools, [&](const FunctionCounts& function) {
+      if (function.context_sensitive || function.count == 0)
+        return;
+      const std::string_view name = function.name;
+      const std::size_t split = name.rfind(';');
+      const std::uint64_t file =
+          split == std::string::npos ? 0 : hash_number(name.substr(0, split));
+      by_key.emplace(hash_number(name.substr(split + 1), file),
+                     ProfiledFunction{function.name, function.hash, function.count});
+    });
+  }
+
   void add_target(const Target& target) {
     const std::set<fs::path> sources(target.sources.begin(), target.sources.end());
     for (const fs::path& file : files_under(target.object_dir))
@@ -59,63 +55,46 @@ public:
       add_notes(notes, {compile.source.lexically_normal()});
   }
 
-  void settle() {
-    names_.settle();
-    bodies_.settle();
-  }
-
-  [[nodiscard]] bool empty() const { return files_.empty(); }
-
-  /// The notes do not tell which functions are static, so those of any file count, given that the
-  /// profile's name holds the path of a file of this build.
-  [[nodiscard]] bool holds(const FunctionCounts& function, bool same_body) const {
-    const std::size_t split = function.name.rfind(';');
-    if (split != std::string::npos && !files_.contains(function.name.substr(0, split)))
-      return false;
-    const std::string_view name = std::string_view(function.name).substr(split + 1);
-    return same_body ? bodies_.has(hash_number(name, function.hash))
-                     : names_.has(hash_number(name));
-  }
+  /// The key is a hash of the name, and for a static function of its file too.
+  std::multimap<std::uint64_t, ProfiledFunction> by_key;
+  bool has_notes = false;
 
 private:
   void add_notes(const fs::path& notes, const std::set<fs::path>& sources) {
     std::size_t number = 0;
-    bool current = false; // A source that has left the target leaves its notes behind.
+    std::optional<std::uint64_t> file; // A source that has left the target leaves its notes behind.
     for_each_line(notes, [&](std::string_view line) {
       if (++number == 2 &&
           (sources.contains(fs::path(line).lexically_normal()) || !line.starts_with('/'))) {
-        current = true;
-        files_.emplace(line);
-      } else if (const std::size_t blank = line.find(' '); current && blank != std::string::npos) {
-        const std::string_view name = line.substr(blank + 1);
-        names_.insert(hash_number(name));
-        bodies_.insert(hash_number(name, parse_unsigned(line.substr(0, blank)).value_or(0)));
+        file = hash_number(line);
+        has_notes = true;
+      } else if (const std::size_t blank = line.find(' '); file && blank != std::string::npos) {
+        // The notes do not tell whether a function is static.
+        for (const std::uint64_t scope : {std::uint64_t{0}, *file})
+          mark(hash_number(line.substr(blank + 1), scope), line.substr(0, blank));
       }
     });
   }
 
-  std::set<std::string> files_;
-  HashSet names_;
-  HashSet bodies_;
-};
-
-struct LostFunction {
-  std::string name;
-  std::uint64_t count = 0;
-  bool changed = false; ///< Else the build does not hold it.
+  void mark(std::uint64_t key, std::string_view hash) {
+    for (auto [found, end] = by_key.equal_range(key); found != end; ++found) {
+      found->second.compiled = true;
+      found->second.used = found->second.used || parse_unsigned(hash) == found->second.hash;
+    }
+  }
 };
 
 /// Warns of a low share and of changed functions, and refuses another program's profile.
-Applied judge_applied(double applied, const std::vector<LostFunction>& hottest_lost, bool gated,
+Applied judge_applied(double applied, const std::vector<ProfiledFunction>& hottest_lost, bool gated,
                       StepContext& context) {
   std::vector<FunctionCount> lost;
   Strings lines;
   bool any_changed = false;
-  for (const LostFunction& function : hottest_lost) {
-    const char* problem = function.changed ? "changed since training" : "not in this build";
+  for (const ProfiledFunction& function : hottest_lost) {
+    const char* problem = function.compiled ? "changed since training" : "not in this build";
     lost.push_back({function.name, function.count, problem});
     lines.push_back(fmt::format("{} ({}, count {})", function.name, problem, function.count));
-    any_changed = any_changed || function.changed;
+    any_changed = any_changed || function.compiled;
   }
   const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
   if (applied < foreign_share && !gated)
@@ -148,32 +127,29 @@ struct Audit {
           "how much of a front-end profile applied cannot be measured; train with --pgo ir");
       return {};
     }
-    CompiledFunctions compiled;
+    ProfiledFunctions functions(profile, {context, llvm_profdata});
     CodeModel(tree).for_each_needed(targets,
-                                    [&](const Target& target) { compiled.add_target(target); });
+                                    [&](const Target& target) { functions.add_target(target); });
     for_each_external_compile(tree,
-                              [&](const CompileEntry& entry) { compiled.add_external(entry); });
-    compiled.settle();
-    if (compiled.empty())
+                              [&](const CompileEntry& entry) { functions.add_external(entry); });
+    if (!functions.has_notes)
       throw failure("no compile of the optimized build read the profile",
                     "let the project keep the compile options and the compiler launcher that it is "
                     "given; docs/troubleshooting.md has more");
     double used = 0;
     double total = 0;
-    std::vector<LostFunction> lost;
-    for_each_function(profile, {context, llvm_profdata}, [&](const FunctionCounts& function) {
-      if (function.context_sensitive || function.count == 0)
-        return;
+    std::vector<ProfiledFunction> lost;
+    for (const auto& [key, function] : functions.by_key) {
       total += static_cast<double>(function.count);
-      if (compiled.holds(function, true)) {
+      if (function.used) {
         used += static_cast<double>(function.count);
-        return;
+        continue;
       }
-      lost.insert(
-          std::ranges::upper_bound(lost, function.count, std::greater<>(), &LostFunction::count),
-          {function.name, function.count, compiled.holds(function, false)});
+      lost.insert(std::ranges::upper_bound(lost, function.count, std::greater<>(),
+                                           &ProfiledFunction::count),
+                  function);
       lost.resize(std::min(lost.size(), lost_functions_listed));
-    });
+    }
     return {.result = judge_applied(total > 0 ? used / total : 0, lost, gated, context)};
   }
 };
