@@ -14,7 +14,8 @@ namespace {
 
 struct Subcommands {
   explicit Subcommands(CLI::App& app) {
-    CLI::App& profile = *app.add_subcommand("profile", "Merge or show profiles of any kind");
+    CLI::App& profile =
+        *app.add_subcommand("profile", "Merge, show or compare profiles of any kind");
     profile.require_subcommand(1);
     const std::string reader = "Use this clang's llvm-profdata";
 
@@ -37,6 +38,13 @@ struct Subcommands {
     showing.flag("--json", show.json, true, "Print JSON");
     showing.value("--compiler", "PATH", show.compiler, reader);
 
+    FlagTable comparing(
+        add(profile, "diff", "Say how alike two profiles are, and where they differ most", diff));
+    comparing.value("a", "FILE", diff.a, "A profile");
+    comparing.value("b", "FILE", diff.b, "Another of the same kind");
+    comparing.flag("--json", diff.json, true, "Print JSON");
+    comparing.value("--compiler", "PATH", diff.compiler, reader);
+
     add(app, "doctor", "Show the tools and modes that work on this machine", doctor);
     FlagTable starting(
         add(app, "init", "Write a pgo-build.json from a project's targets and tests", init));
@@ -54,6 +62,7 @@ struct Subcommands {
 
   MergeArguments merge;
   ShowArguments show;
+  DiffArguments diff;
   InitArguments init;
   DoctorArguments doctor;
   UnpackArguments unpack;

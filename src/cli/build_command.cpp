@@ -1,6 +1,7 @@
 // The main job: plan a pipeline, then print it or run it, and report.
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/make_request.hpp"
+#include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/recipe/execution.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/git.hpp"
@@ -100,7 +101,8 @@ void report_refusal(const BuildArguments& given, const Error& error, Console& co
   }
 }
 
-int execute(const Plan& plan, const BuildArguments& given, Console& console) {
+/// Returns the exit code, or nothing if --retrain-below asks for a run that trains.
+std::optional<int> execute(const Plan& plan, const BuildArguments& given, Console& console) {
   const OutFolder out(plan.request.out, plan.inputs());
   out.claim(report_files);
   RunReport report{.status = "interrupted",
@@ -123,6 +125,8 @@ int execute(const Plan& plan, const BuildArguments& given, Console& console) {
   } catch (const std::exception& exception) {
     run.error = as_error(exception);
   }
+  if (must_retrain(plan.request, run) && interrupt_signal() == 0)
+    return std::nullopt;
   add_results(report, plan, run);
   set_ending(report, run.error);
   if (report.exit_code == 0)
@@ -172,8 +176,15 @@ int run_command(const BuildArguments& given) {
     console->warning(warning);
   for (const std::string& note : plan->project->notes())
     console->note(note);
-  if (!plan->request.dry_run)
-    return execute(*plan, given, *console);
+  if (!plan->request.dry_run) {
+    if (const std::optional<int> code = execute(*plan, given, *console))
+      return *code;
+    console->note("The stored profile no longer fits, so this run trains afresh.");
+    BuildArguments afresh = given;
+    afresh.request.pgo.use_profile.clear();
+    afresh.fresh = false;
+    return execute(*plan_for(afresh), afresh, *console).value_or(1);
+  }
   if (given.graph)
     std::cout << plan->graph.to_dot(given.until);
   else

@@ -1,5 +1,6 @@
 #include "pgo_build/cli/make_request.hpp"
 
+#include "pgo_build/measure/measurement.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pipeline/pipeline_file.hpp"
 #include "pgo_build/project/llvm/llvm_project.hpp"
@@ -156,6 +157,7 @@ Request make_request(const BuildArguments& given) {
   for (auto& [stage, settings] : request.pipeline.stages)
     expand_source(settings, request.source);
   override_pipeline(request.pipeline, given);
+  apply_measure_flag(request);
   if (request.project.compiler.empty())
     request.project.compiler = request.pipeline.compiler;
   if (find_program("ninja").empty())

@@ -1,6 +1,7 @@
 #include "pgo_build/recipe/recipe.hpp"
 
 #include "pgo_build/build/install.hpp"
+#include "pgo_build/pgo/export.hpp"
 #include "pgo_build/pgo/planner.hpp"
 #include "pgo_build/plan/validate.hpp"
 #include "pgo_build/project/cmake_project.hpp"
@@ -78,13 +79,16 @@ void plan_choice(Plan& plan, std::vector<Candidate> candidates) {
   }
   report_candidates(plan, candidates, measurement);
   plan_shipping(plan, candidates, measurement);
+  plan_export(plan, candidates.back().settings.profile);
 }
 
 std::vector<Candidate> plan_candidates(Plan& plan) {
   BoltPlanner bolt(plan);
   const std::optional<Profile> profile = plan_up_to_profile(plan);
-  if (!plan.request.optimized_build)
+  if (!plan.request.optimized_build) {
+    plan_export(plan, profile);
     return {};
+  }
   const Pipeline& pipeline = plan.request.pipeline;
   const Settings settings{.profile = profile,
                           .lto = pipeline.lto,

@@ -17,6 +17,21 @@ Strings expand_all(const Strings& texts, const Placeholders& values) {
   return expanded;
 }
 
+/// The loader cuts LD_LIBRARY_PATH at every colon, and only then expands $ORIGIN.
+Strings loader_path(const Variant& variant) {
+  Strings folders;
+  for (const fs::path& folder : variant.library_path) {
+    if (!contains(folder.string(), ":")) {
+      folders.push_back(folder);
+      continue;
+    }
+    for (const auto& [name, target] : variant.built.targets)
+      append_new(folders,
+                 {"$ORIGIN/" + folder.lexically_relative(target.file.parent_path()).string()});
+  }
+  return folders;
+}
+
 /// Puts `link` in the place of the compilers' install prefix, and returns that prefix.
 fs::path name_compilers_through(const fs::path& link, CmakeInvocation& invocation) {
   fs::path compiler;
@@ -81,7 +96,7 @@ Command BoundWorkload::in_its_setting(Strings args) const {
     command.env[name] = expand(value, placeholders());
   if (!variant->library_path.empty()) {
     const char* name = "LD_LIBRARY_PATH";
-    Strings folders(variant->library_path.begin(), variant->library_path.end());
+    Strings folders = loader_path(*variant);
     append(folders, split(command.env.contains(name) ? command.env[name] : environment(name), ':'));
     command.env[name] = join(folders, ":");
   }

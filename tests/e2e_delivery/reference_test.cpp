@@ -9,7 +9,8 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const Strings all_commands{"", "profile merge", "profile show", "doctor", "init", "unpack"};
+const Strings all_commands{"",       "profile merge", "profile show", "profile diff",
+                           "doctor", "init",          "unpack"};
 
 Strings flags_of(const std::string& command) {
   Command help{.args = {built_program("pgo-build")}};
@@ -73,7 +74,7 @@ TEST(Reference, BashCompletesFlagsCommandsAndValues) {
   for (const std::string& command : all_commands)
     EXPECT_EQ(bash_offers(split(command + " -", ' ')), flags_of(command));
   EXPECT_THAT(bash_offers({"do"}), ElementsAre("doctor"));
-  EXPECT_THAT(bash_offers({"profile", ""}), ElementsAre("merge", "show"));
+  EXPECT_THAT(bash_offers({"profile", ""}), ElementsAre("merge", "show", "diff"));
   EXPECT_THAT(bash_offers({"--lto", ""}), ElementsAre("thin", "full", "off"));
   EXPECT_THAT(bash_offers({"--bolt", "=", "l"}), ElementsAre("lbr"));
   EXPECT_THAT(bash_offers({"--source-dir", "inter"}), ElementsAre("interpreter"));

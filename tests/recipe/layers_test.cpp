@@ -78,8 +78,8 @@ TEST(Layers, LeaveDeletingToTheOutFolder) {
 
 TEST(Layers, KnowLlvmsProductsOnlyInItsAdapter) {
   for (const Line& line : source_lines()) {
-    // The command line names LLVM's flags, and plan/ looks for clang as a compiler.
-    if (!is_feature(line) || line.layer == "cli" || line.place.starts_with("plan/") ||
+    // The command line names LLVM's flags, and plan/ and tune/ choose clang as a compiler.
+    if (!is_feature(line) || contains({"cli", "plan", "tune"}, line.layer) ||
         line.place.starts_with("project/llvm/"))
       continue;
     for (const char* product : {"\"clang\"", "\"stage1", "tblgen", "llvm-driver", "is_toolchain"})

@@ -8,6 +8,7 @@ namespace pgo_build::test {
 namespace {
 
 Request request_in(const Scratch& scratch) {
+  scratch.write("source/CMakeLists.txt", "project(app C)");
   Request request{.source = scratch / "source", .out = scratch / "out", .dry_run = true};
   request.project.compiler = llvm_tool(19, "clang");
   request.pipeline.targets = {"app"};

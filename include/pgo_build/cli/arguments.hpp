@@ -68,8 +68,8 @@ struct TextToPrint {
   std::string text;
 };
 
-using Arguments = std::variant<BuildArguments, MergeArguments, ShowArguments, InitArguments,
-                               DoctorArguments, UnpackArguments, TextToPrint>;
+using Arguments = std::variant<BuildArguments, MergeArguments, ShowArguments, DiffArguments,
+                               InitArguments, DoctorArguments, UnpackArguments, TextToPrint>;
 
 /// Bad usage is bad input.
 Arguments parse_arguments(const Strings& words);

@@ -8,6 +8,7 @@ namespace pgo_build {
 int run_command(const BuildArguments& given);
 int run_command(const MergeArguments& given);
 int run_command(const ShowArguments& given);
+int run_command(const DiffArguments& given);
 int run_command(const InitArguments& given);
 int run_command(const DoctorArguments& given);
 int run_command(const UnpackArguments& given);
