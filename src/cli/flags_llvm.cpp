@@ -13,14 +13,28 @@ void add_llvm_flags(FlagTable& flags, BuildArguments& given) {
   flags.group = "LLVM";
   flags.value("--llvm-dir", "DIR", given.llvm_dir, "An LLVM checkout, or its llvm/ folder");
   flags.flag("--plain-link", llvm.plain_link, true,
-             "Link the toolchain as LLVM does: as a PIE, with the usual heap");
+             "Link the toolchain as LLVM does: PIE, the usual heap, all tools with LTO");
   flags.flag("--use-debug-info-in-benchmark", given.request.project.debug_info_in_training, true,
              "Make the training build RelWithDebInfo");
 
   flags.on_use = [&given](const std::string& name) { given.llvm_flag = name; };
   flags.path("--stage1-dir", "DIR", llvm.stage1_dir, "Skip stage1, and use this tree or prefix");
+  flags.choice("--stage1", {"build", "auto"}, "auto: skip stage1 if that LLVM version is installed",
+               overriding(given, [](Pipeline& pipeline, const std::string& way) {
+                 pipeline.stage1_auto = way == "auto";
+               }));
+  flags.action("--portable", "Make a toolchain that needs only the C library to run", [&given] {
+    given.overrides.emplace_back([](Pipeline& pipeline) { pipeline.portable = true; });
+  });
+  flags.add("--sysroot", "DIR", "Build the toolchain against it, for an older glibc",
+            overriding(given, [](Pipeline& pipeline, const std::string& folder) {
+              pipeline.sysroot = real_path(folder);
+            }));
+  flags.action("--no-precompiled-headers", "Parse each source of LLVM without them", [&given] {
+    given.overrides.emplace_back([](Pipeline& pipeline) { pipeline.precompiled_headers = false; });
+  });
   flags.choice("--training", {"standard", "full"}, "How much to train with",
-               [&llvm](const std::string& amount) { llvm.full_training = amount == "full"; });
+               [&llvm](const std::string& amount) { llvm.training = amount; });
   flags.add("--bolt-projects", "LIST", "Projects of BOLT's training build (repeatable)",
             items_into(llvm.bolt_projects));
   flags.add("--bolt-targets", "LIST", "Targets of BOLT's training build (repeatable)",

@@ -30,6 +30,20 @@ Strings portable_flags(const Strings& args) {
   return flags;
 }
 
+/// The target and the C++ library that the variant's builds are held to, in place of the defaults
+/// of the compiler under training. As the last of their kind, they win over the entry's.
+Strings pinned_flags(const CmakeInvocation& builds, bool is_c) {
+  Strings flags;
+  if (const auto target = builds.value("CMAKE_C_COMPILER_TARGET"))
+    flags.push_back("--target=" + *target);
+  if (const auto sysroot = builds.value("CMAKE_SYSROOT"))
+    flags.push_back("--sysroot=" + *sysroot);
+  for (const std::string& flag : split(builds.value("CMAKE_CXX_FLAGS").value_or(""), ' '))
+    if (!is_c && flag.starts_with("-stdlib="))
+      flags.push_back(flag);
+  return flags;
+}
+
 } // namespace
 
 std::vector<Command> replayed_compiles(const Replay& replay, const Variant& variant,
@@ -42,11 +56,12 @@ std::vector<Command> replayed_compiles(const Replay& replay, const Variant& vari
   for (const auto& [size, entry] : by_size) {
     if (commands.size() == replay.largest)
       break;
-    const char* compiler =
-        entry.source.extension() == ".c" ? "CMAKE_C_COMPILER" : "CMAKE_CXX_COMPILER";
+    const bool is_c = entry.source.extension() == ".c";
+    const char* compiler = is_c ? "CMAKE_C_COMPILER" : "CMAKE_CXX_COMPILER";
     Command command{.args = {variant.compiles_with.value(compiler).value_or("")},
                     .cwd = entry.directory};
     append(command.args, portable_flags(entry.args));
+    append(command.args, pinned_flags(variant.compiles_with, is_c));
     append(command.args, replay.flags);
     const std::string name = hash_text(entry.source.string() + shell_join(replay.flags));
     append(command.args, {"-o", scratch / (name + ".o")});

@@ -27,6 +27,33 @@ struct Checkout {
   fs::path out = scratch / "out";
 };
 
+/// The commands of a dry run, with the out folder spelled OUT.
+class DryRun {
+public:
+  DryRun(const Checkout& checkout, Strings args) {
+    args.emplace_back("--dry-run");
+    const Ran result = checkout.run(args);
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    text = replace_all(result.out, checkout.out.string(), "OUT");
+    notes = result.err;
+  }
+
+  /// The words of the commands that run `program` in a stage's folder.
+  [[nodiscard]] Strings words(const std::string& stage, const std::string& program) const {
+    Strings all;
+    for (const std::string& line : split(text, '\n'))
+      if (line.ends_with("` in OUT/" + stage))
+        if (const Strings words = shell_split(line.substr(9, line.rfind('`') - 9));
+            contains(words, program))
+          append(all, words);
+    return all;
+  }
+  [[nodiscard]] Strings configure(const std::string& stage) const { return words(stage, "-G"); }
+
+  std::string text;
+  std::string notes;
+};
+
 inline std::string installed_llvm() { return llvm_tool(19, "clang").parent_path().parent_path(); }
 
 } // namespace pgo_build::test

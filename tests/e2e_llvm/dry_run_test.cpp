@@ -15,31 +15,6 @@ using testing::IsSupersetOf;
 using testing::Not;
 using testing::StartsWith;
 
-/// The commands of a dry run, with the out folder spelled OUT.
-class DryRun {
-public:
-  DryRun(const Checkout& checkout, Strings args) {
-    args.emplace_back("--dry-run");
-    const Ran result = checkout.run(args);
-    EXPECT_EQ(result.exit_code, 0) << result.err;
-    text = replace_all(result.out, checkout.out.string(), "OUT");
-  }
-
-  /// The words of the commands that run `program` in a stage's folder.
-  [[nodiscard]] Strings words(const std::string& stage, const std::string& program) const {
-    Strings all;
-    for (const std::string& line : split(text, '\n'))
-      if (line.ends_with("` in OUT/" + stage))
-        if (const Strings words = shell_split(line.substr(9, line.rfind('`') - 9));
-            contains(words, program))
-          append(all, words);
-    return all;
-  }
-  [[nodiscard]] Strings configure(const std::string& stage) const { return words(stage, "-G"); }
-
-  std::string text;
-};
-
 TEST(LlvmDryRun, BuildsEachStageWithTheOneBeforeAndCreatesNothing) {
   const Checkout checkout;
   const DryRun dry(checkout, {"-j7"});
@@ -88,15 +63,23 @@ TEST(LlvmDryRun, SendsEachDefinitionWhereItMakesSense) {
   const std::map<std::string, Strings> routes{
       {"LLVM_ENABLE_LTO=Full", {"instrumented", "optimized"}},
       {"LLVM_USE_LINKER=gold", {"instrumented", "optimized"}},
-      {"LLVM_TARGETS_TO_BUILD=ARM", {"instrumented", "instrumentation_run", "optimized"}},
+      {"LLVM_TARGETS_TO_BUILD=AArch64;X86", {"instrumented", "instrumentation_run", "optimized"}},
       {"CMAKE_BUILD_TYPE=MinSizeRel", {"instrumented", "instrumentation_run", "optimized"}},
-      {"LLVM_ENABLE_RUNTIMES=libcxx", {"optimized"}},
+      {"LLVM_ENABLE_RUNTIMES=libunwind;compiler-rt", {"optimized"}},
       {"LLVM_TOOL_LLVM_DRIVER_BUILD=ON", {"optimized"}},
       {"CMAKE_INSTALL_PREFIX=/opt/x", {"optimized"}},
-      {"LLVM_DISTRIBUTION_COMPONENTS=clang", {"optimized"}},
+      {"LLVM_INSTALL_UTILS=ON", {"optimized"}},
+      {"LLVM_RUNTIME_TARGETS=default;aarch64-linux-gnu", {"optimized"}},
+      {"COMPILER_RT_BUILD_PROFILE=OFF", {"optimized"}},
+      {"CLANG_DEFAULT_CXX_STDLIB=libstdc++", {"optimized"}},
+      {"LLVM_DEFAULT_TARGET_TRIPLE=aarch64-linux-gnu", {"instrumented", "optimized"}},
+      {"LLVM_USE_SANITIZER=Address", {"instrumented", "optimized"}},
+      {"LLVM_ENABLE_ASSERTIONS=ON", {"instrumented", "instrumentation_run", "optimized"}},
+      {"LLVM_LINK_LLVM_DYLIB=ON", {"instrumented", "instrumentation_run", "optimized"}},
+      {"WE_DO_NOT_KNOW_THIS=1", all},
       {"CMAKE_C_COMPILER=" + find_program("gcc").string(), {"stage1"}},
       {"LLVM_ENABLE_ZLIB=OFF", all}};
-  Strings args{"--cmake-extra-arg=LLVM_ENABLE_PROJECTS=polly;clang"};
+  Strings args{"--cmake-extra-arg=LLVM_ENABLE_PROJECTS=clang-tools-extra;clang"};
   for (const auto& [definition, stages] : routes)
     args.push_back("--cmake-extra-arg=" + definition);
   const DryRun dry(Checkout(), args);
@@ -104,22 +87,27 @@ TEST(LlvmDryRun, SendsEachDefinitionWhereItMakesSense) {
     for (const std::string& stage : all)
       EXPECT_EQ(contains(dry.configure(stage), "-D" + definition), contains(stages, stage))
           << definition << " in " << stage;
-  EXPECT_THAT(dry.configure("instrumented"), Contains("-DLLVM_ENABLE_PROJECTS=polly;clang;lld"));
+  EXPECT_THAT(dry.configure("instrumented"),
+              Contains("-DLLVM_ENABLE_PROJECTS=clang-tools-extra;clang;lld"));
+  EXPECT_THAT(dry.configure("stage1"), Contains("-DLLVM_ENABLE_PROJECTS=clang;lld;compiler-rt"));
+  EXPECT_THAT(dry.configure("instrumentation_run"),
+              Contains(StartsWith("-DCMAKE_C_COMPILER_TARGET=")));
 }
 
 TEST(LlvmDryRun, RoutesWhatACacheSetsAndKeepsTheUsersFlagsFirst) {
   const Checkout checkout;
   write_file(checkout.root / "mine.cmake",
              "set(LLVM_ENABLE_LTO Thin CACHE STRING \"\")\n"
-             "set(CMAKE_CXX_FLAGS -march=x86-64-v2 CACHE STRING \"\")\n");
+             "set(CMAKE_CXX_FLAGS \"-pipe -march=x86-64-v2\" CACHE STRING \"\")\n");
   write_file(checkout.root / "mine.json", R"({"kind": "llvm", "targets": ["clang", "lld"],
     "cmake": {"caches": ["mine.cmake"]}, "stages": {"stage1": {"defines": {"LLVM_USE_LINKER": "mold"}}},
     "train": [{"build": {"source": "${source}", "targets": ["count"]}}]})");
   const DryRun dry(checkout, {"--pipeline", "mine.json"});
   EXPECT_THAT(dry.configure("stage1"),
-              IsSupersetOf({"-DLLVM_ENABLE_LTO=", "-DLLVM_USE_LINKER=mold"}));
+              AllOf(IsSupersetOf({"-DCMAKE_CXX_FLAGS=-pipe", "-DLLVM_USE_LINKER=mold"}),
+                    Not(Contains(HasSubstr("LTO"))), Not(Contains(EndsWith("mine.cmake")))));
   EXPECT_THAT(dry.configure("optimized"),
-              AllOf(Contains(StartsWith("-DCMAKE_CXX_FLAGS=-march=x86-64-v2 -")),
+              AllOf(Contains(StartsWith("-DCMAKE_CXX_FLAGS=-pipe -march=x86-64-v2 -")),
                     Contains("-DLLVM_PARALLEL_LINK_JOBS=1")));
 }
 
@@ -178,7 +166,7 @@ TEST(LlvmDryRun, BoltCountsEveryFunctionUnlessPgosTrainingCoversItsOwn) {
                                             {"--pgo=cs", true},
                                             {"--pgo=none", false},
                                             {"--bolt-targets=opt", false},
-                                            {"--train=${target:clang} -c a.c", false}};
+                                            {"--train=${target:clang} -fuse-ld=lld a.c", false}};
   for (const auto& [flag, expected] : selects)
     EXPECT_EQ(contains(DryRun(checkout, {"--bolt=instrument", flag}).text, "-funcs-file"), expected)
         << flag;
@@ -213,8 +201,16 @@ TEST(LlvmRefusal, NamesTheCauseBeforeAnyBuild) {
       {"--cmake-extra-arg=LLVM_PROFDATA_FILE=x", "--use-profile"},
       {"--cmake-extra-arg=CLANG_BOLT=LBR", "--bolt=lbr"},
       {"--cmake-extra-arg=CLANG_ENABLE_BOOTSTRAP=ON", "CLANG_ENABLE_BOOTSTRAP"},
-      {"--cmake-extra-arg=CLANG_DEFAULT_CXX_STDLIB=libc++", "--stdlib=libc++"},
-      {"--cmake-extra-arg=-GNinja", "-GNinja is not a definition"},
+      {"-DCLANG_DEFAULT_CXX_STDLIB=libcxx", "choose from: libstdc++, libc++"},
+      {"-DLLVM_TARGETS_TO_BUILD=x86", "did you mean \"X86\""},
+      {"-DLLVM_TARGETS_TO_BUILD=X86,AArch64", "semicolons"},
+      {"-DLLVM_TARGETS_TO_BUILD=", "this machine's backend"},
+      {"-DLLVM_ENABLE_PROJECTS=clang;ldd", "did you mean \"lld\""},
+      {"-DLLVM_ENABLE_PROJECTS=libcxx", "name it in LLVM_ENABLE_RUNTIMES"},
+      {"-DLLVM_ENABLE_RUNTIMES=libc++", "did you mean \"libcxx\""},
+      {"--train=${target:clang} -c one.c", "no training workload runs the target \"lld\""},
+      {"--sysroot=nowhere", "nowhere is not a folder"},
+      {"--sysroot=half", "cannot build a working C++ program under --sysroot"},
       {"--stage1-dir=half", "lacks bin/ld.lld, bin/llvm-profdata\n"},
       {"--llvm-dir=clang", "is not an LLVM checkout"},
       {"--until=stage1.biuld", "did you mean \"stage1.build\""}};
@@ -224,9 +220,21 @@ TEST(LlvmRefusal, NamesTheCauseBeforeAnyBuild) {
     EXPECT_THAT(result.err, HasSubstr(message));
     EXPECT_EQ(result.report.at("status"), "failed");
   }
+  const std::map<Strings, std::string> clashes{
+      {{"--target=clang", "--target=llvm-nm"}, "no training workload runs the target \"llvm-nm\""},
+      {{"--portable", "-DLLVM_ENABLE_LIBXML2=ON"}, "contradicts --portable"},
+      {{"--training=full", "-DLLVM_INCLUDE_TESTS=OFF"}, "LLVM_INCLUDE_TESTS is off"},
+      {{"-DLLVM_TARGETS_TO_BUILD=Native", "-DLLVM_RUNTIME_TARGETS=default;riscv64-linux-gnu"},
+       "lacks RISCV"},
+      {{"-DLLVM_DISTRIBUTION_COMPONENTS=clang;lld;llvm-ranlb"}, "did you mean \"llvm-ranlib\""}};
+  for (const auto& [flags, message] : clashes) {
+    const Ran result = checkout.run(flags);
+    EXPECT_EQ(result.exit_code, 2) << flags[0];
+    EXPECT_THAT(result.err, HasSubstr(message));
+  }
   fs::remove_all(checkout.root / "lld");
   EXPECT_THAT(checkout.run({}).err, HasSubstr("has no lld"));
-  EXPECT_FALSE(fs::exists(checkout.out / "stage1"));
+  EXPECT_FALSE(fs::exists(checkout.out / "stage1/bin/clang"));
 }
 
 } // namespace

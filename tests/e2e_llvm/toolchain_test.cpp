@@ -23,6 +23,17 @@ Strings functions_of(const fs::path& file) {
   return names;
 }
 
+/// What llvm-profdata says of the functions whose names hold `name`.
+std::string counts_of(const Checkout& checkout, const std::string& name) {
+  return output_of({.args = {llvm_tool(19, "llvm-profdata"), "show", "--counts",
+                             "--function=" + name, checkout.out / "pgo_profile.prof"}});
+}
+
+std::string link_of(const Checkout& checkout, const std::string& tool) {
+  return output_of({.args = {"ninja", "-t", "commands", "-s", "bin/" + tool},
+                    .cwd = checkout.out / "optimized"});
+}
+
 std::string own_work_of(const fs::path& prefix) {
   return output_of({.args = {prefix / "bin/clang", "--mini-digest", "-O2", "-c", "some/file.cpp"}});
 }
@@ -39,6 +50,10 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_GT(pgo.report["profile_applied"], 0.999);
   EXPECT_GE(pgo.report["parse_cache"]["reused"], 6);
   EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/llvm-tblgen"));
+  EXPECT_THAT(counts_of(checkout, "select_for_aarch64"),
+              testing::ContainsRegex("counts: \\[[1-9]"));
+  EXPECT_THAT(link_of(checkout, "llvm-objdump"), HasSubstr("--lto-O0"));
+  EXPECT_THAT(link_of(checkout, "lld"), Not(HasSubstr("--lto-O0")));
   EXPECT_THAT(checkout.run({"--lto=thin"}).ran(), IsEmpty());
 
   const Ran bolt = checkout.run({"--lto=thin", "--bolt=instrument"});
@@ -48,10 +63,7 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_TRUE(is_bolted(checkout.out / "final/bin/clang++"));
   EXPECT_FALSE(is_bolted(checkout.out / "final/bin/lld"));
   EXPECT_FALSE(is_bolted(checkout.out / "optimized/bin/clang"));
-  const std::string probed = // CMake notes the real folder of the compiler that it tried.
-      read_file(checkout.out / "instrumentation_run/CMakeFiles/CMakeOutput.log");
-  EXPECT_THAT(probed, HasSubstr("/prefixes/optimized/"));
-  EXPECT_THAT(probed, Not(HasSubstr("bolt.instrument")));
+  EXPECT_THAT(read_file(checkout.out / "logs/bolt.train.build.log"), HasSubstr("-O0 -g"));
   EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "stage1"));
   EXPECT_EQ(bolt.warnings(), "");
   EXPECT_FALSE(is_pie(checkout.out / "final/bin/clang"));
@@ -65,6 +77,9 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   ASSERT_EQ(next.exit_code, 0) << next.err;
   EXPECT_THAT(next.warnings(), HasSubstr("\"tests\" exited with status 2"));
   EXPECT_EQ(next.report["training"].size(), 2);
+  // Only a test under lit compiles for AArch64.
+  EXPECT_THAT(counts_of(checkout, "select_for_aarch64"),
+              testing::ContainsRegex("counts: \\[[1-9]"));
   EXPECT_TRUE(fs::exists(checkout.out / "instrumentation_run/bin/clang"));
 }
 
@@ -121,7 +136,10 @@ TEST(MiniLlvm, AMulticallProgramIsLinkedBoltedAndCountedOnce) {
   const Checkout checkout;
   const auto run_with = [&](const std::string& flag) {
     return checkout.run({"--stage1-dir", installed_llvm(), "--lto=thin",
-                         "--cmake-extra-arg=LLVM_TOOL_LLVM_DRIVER_BUILD=ON", flag});
+                         "--cmake-extra-arg=LLVM_TOOL_LLVM_DRIVER_BUILD=ON",
+                         "-DLLVM_ENABLE_RUNTIMES=compiler-rt", "-DCOMPILER_RT_BUILD_SANITIZERS=OFF",
+                         "-DLLVM_DISTRIBUTION_COMPONENTS=clang;clang-resource-headers;lld;runtimes",
+                         flag});
   };
   const fs::path program = checkout.out / "final/bin/llvm";
   for (const std::string flag : {"--bolt=instrument", "--bolt=perf"}) {
@@ -134,19 +152,94 @@ TEST(MiniLlvm, AMulticallProgramIsLinkedBoltedAndCountedOnce) {
     EXPECT_TRUE(is_bolted(program));
     EXPECT_EQ(result.report["variants"].back()["size_bytes"], fs::file_size(program));
     EXPECT_GT(result.report["profile_applied"], 0.99);
-    EXPECT_THAT(run_with(flag).ran(), IsEmpty());
+    // `runtimes` runs in every build.
+    EXPECT_THAT(run_with(flag).ran(), testing::IsSubsetOf({"optimized.build", "final.install"}));
   }
+  EXPECT_TRUE(fs::equivalent(program.parent_path() / "llvm-objdump", program));
   EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "instrumented"));
   EXPECT_THAT(run_with("--bolt-product=lld").err, HasSubstr("lld is the same program as clang"));
 }
 
-TEST(MiniLlvm, FailsIfTrainingNeverRanLld) {
+TEST(MiniLlvm, WarnsAtOnceAndFailsLaterIfAScriptNeverRanLld) {
   const Checkout checkout;
   write_file(checkout.root / "one.c", "int one(void) { return 1; }\n");
   const Ran result =
-      checkout.run({"--stage1-dir", installed_llvm(), "--train", "${target:clang} -c one.c"});
+      checkout.run({"--stage1-dir", installed_llvm(), "--train", "env ${target:clang} -c one.c"});
   EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.err, HasSubstr("no training workload names the target \"lld\""));
   EXPECT_THAT(result.err, HasSubstr("no training workload ran the target \"lld\""));
+}
+
+TEST(MiniLlvm, ShipsAndUsesTheRuntimesAndToolsOfAPortableRelease) {
+  const Checkout checkout;
+  write_file(checkout.root / "kernel/main.c", "int main(void) { return 0; }\n");
+  write_file(checkout.root / "kernel/Makefile",
+             "all:\n\tclang -c $(SOURCE)/main.c && llvm-ar rc all.a main.o && llvm-nm all.a && "
+             "ld.lld -e main main.o\n"
+             "\tllvm-objcopy a.out b.out && llvm-objdump -d b.out && llvm-readelf -h b.out && "
+             "llvm-strip b.out\n");
+  const std::string arm = "-DRUNTIMES_aarch64-linux-gnu_";
+  const Ran result =
+      checkout.run({"--stage1=auto",
+                    "--portable",
+                    "--bolt=instrument",
+                    "--bolt-product=clang",
+                    "--bolt-product=clangd",
+                    "--target=clang",
+                    "--target=lld",
+                    "--target=clang-tidy",
+                    "--target=clangd",
+                    "--training=standard",
+                    "--train",
+                    "make=$(command -v make) here=$PWD; cd ${work} && PATH=${bin} $make -f "
+                    "$here/kernel/Makefile SOURCE=$here/kernel",
+                    "-DCLANG_DEFAULT_CXX_STDLIB=libc++",
+                    "-DCLANG_DEFAULT_UNWINDLIB=libunwind",
+                    "-DCOMPILER_RT_BUILD_SANITIZERS=ON",
+                    "-DLLVM_RUNTIME_TARGETS=default;aarch64-linux-gnu",
+                    "-DLLVM_BUILTIN_TARGETS=default;aarch64-linux-gnu",
+                    arm + "LLVM_ENABLE_RUNTIMES=compiler-rt",
+                    arm + "COMPILER_RT_BUILD_PROFILE=OFF",
+                    arm + "COMPILER_RT_BUILD_SANITIZERS=OFF"});
+  ASSERT_EQ(result.exit_code, 0) << result.err;
+  for (const char* step :
+       {"train.clang-tidy", "train.clangd", "bolt.train.clangd", "bolt.train.workload-1"})
+    EXPECT_EQ(result.status_of(step), "ran");
+  const std::string trials = read_file(checkout.out / "logs/final.verify.log");
+  for (const char* sign : {"-stdlib=libc++", "--unwindlib=libunwind", "heap-buffer-overflow",
+                           "signed integer overflow", "--target=aarch64-linux-gnu", "llvm-strip"})
+    EXPECT_THAT(trials, HasSubstr(sign));
+  const fs::path bin = checkout.out / "final/bin";
+  EXPECT_THAT(
+      output_of({.args = {bin / "clang++", "-E", "-dM", "-include", "new", "-xc++", "/dev/null"}}),
+      HasSubstr("_LIBCPP_VERSION"));
+  EXPECT_THAT(read_elf(bin / "clangd").needed,
+              testing::Each(testing::ContainsRegex("^(libc\\.|libm\\.|ld-)")));
+  EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/FileCheck"));
+}
+
+TEST(MiniLlvm, IsBuiltWithStageOnesLibcxxAgainstASysroot) {
+  const Checkout checkout;
+  const fs::path sysroot = checkout.scratch / "sysroot";
+  fs::create_directory(sysroot);
+  for (const std::string folder : {"usr", "lib", "lib64"})
+    fs::create_symlink("/" + folder, sysroot / folder);
+  const Strings args{"--pgo=none", "-DLLVM_ENABLE_LIBCXX=ON", "--sysroot", sysroot};
+  const Ran result = checkout.run(args);
+  ASSERT_EQ(result.exit_code, 0) << result.err;
+  const std::string compiles = read_file(checkout.out / "optimized/compile_commands.json");
+  EXPECT_THAT(compiles, HasSubstr("-stdlib=libc++"));
+  EXPECT_THAT(compiles, HasSubstr("--sysroot=" + sysroot.string()));
+  EXPECT_THAT(read_file(checkout.out / "stage1/compile_commands.json"),
+              Not(HasSubstr("--sysroot")));
+  EXPECT_THAT(read_elf(checkout.out / "final/bin/clang").needed, Not(Contains(HasSubstr("c++"))));
+  EXPECT_FALSE(fs::exists(checkout.out / "stage1/bin/FileCheck"));
+
+  // That toolchain has no libc++ to offer.
+  fs::rename(checkout.out / "final", checkout.root / "toolchain");
+  const Ran refused = checkout.run({"--stage1-dir=toolchain", "-DLLVM_ENABLE_LIBCXX=ON"});
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_THAT(refused.err, HasSubstr("under LLVM_ENABLE_LIBCXX"));
 }
 
 } // namespace

@@ -29,6 +29,13 @@ TEST(Replay, TakesTheLargestCompiledSourcesThatAreNotAssembly) {
   using testing::_;
   EXPECT_THAT(commands[0].args, testing::ElementsAre("clang", "-c", "large.c", "-g", "-o", _));
   EXPECT_THAT(commands[1].args, testing::ElementsAre("clang++", "-c", "middle.cpp", "-g", "-o", _));
+
+  variant.compiles_with.add_flag("CMAKE_C_COMPILER_TARGET", "host");
+  variant.compiles_with.add_flag("CMAKE_CXX_FLAGS", "-pipe -stdlib=libstdc++");
+  const std::vector<Command> pinned = replayed_compiles({"lib/", 2}, variant, "work");
+  EXPECT_THAT(pinned.at(0).args,
+              testing::ElementsAre("clang", "-c", "large.c", "--target=host", "-o", _));
+  EXPECT_THAT(pinned.at(1).args, testing::Contains("-stdlib=libstdc++"));
 }
 
 } // namespace

@@ -1,8 +1,11 @@
 #include "pgo_build/project/llvm/stage1.hpp"
 
 #include "pgo_build/build/stage.hpp"
-#include "pgo_build/cmake/variables.hpp"
-#include "pgo_build/project/llvm/tree.hpp"
+#include "pgo_build/project/llvm/bootstrap.hpp"
+#include "pgo_build/project/llvm/mistakes.hpp"
+#include "pgo_build/project/llvm/portable.hpp"
+#include "pgo_build/project/llvm/training.hpp"
+#include "pgo_build/project/llvm/variables.hpp"
 
 #include <fmt/format.h>
 
@@ -12,13 +15,21 @@ namespace {
 constexpr const char* stage1_name = "stage1";
 
 struct VerifyStage1 {
+  const LlvmSetup* setup;
   fs::path tree;
+
+  void describe(Inputs& inputs) const {
+    inputs.value("--portable", setup->pipeline.portable ? "on" : "off");
+    inputs.value("--sysroot", setup->pipeline.sysroot);
+  }
 
   Outcome<> run(StepContext& /*context*/) const {
     if (const Strings missing = missing_from_stage1(tree); !missing.empty())
       throw failure("stage1 was built, but lacks " + join(missing, ", "),
                     "remove the definitions that turn these off, or limit them to a later stage "
                     "with \"stages\" in a pipeline file");
+    if (const auto error = why_product_cannot_link(*setup, setup->tools.compiler))
+      throw Error(*error);
     return {};
   }
 };
@@ -36,22 +47,17 @@ void find_host_of_stage1(const Request& request, const LlvmTree& llvm, Tools& to
       tools.profile_reader = Toolchain{.version = llvm.version(), .profdata = reader};
 }
 
-} // namespace
-
-void find_llvm_compilers(const Request& request, const LlvmOptions& options, Tools& tools) {
-  const CmakeInvocation user = user_invocation(request, tools, std::nullopt);
-  if (tools.launcher.empty())
-    tools.launcher = cmake_truth(user.value("LLVM_CCACHE_BUILD").value_or(""))
-                         ? Strings{"ccache"}
-                         : split(user.value("CMAKE_CXX_COMPILER_LAUNCHER").value_or(""), ';');
-  const LlvmTree llvm(request.source);
-  const fs::path& given = options.stage1_dir;
+void find_stage1(const LlvmSetup& setup, Tools& tools) {
+  const Request& request = setup.request;
+  fs::path given = setup.options.stage1_dir;
+  if (given.empty() && setup.pipeline.stage1_auto)
+    given = installed_stage1(setup);
   for (const std::string project : {"clang", "lld", "compiler-rt"})
-    tools.need(request, llvm.has(project) || (!given.empty() && !is_toolchain(request.pipeline)),
+    tools.need(request, setup.tree.has(project) || (!given.empty() && !setup.is_toolchain()),
                fmt::format("the LLVM checkout {} has no {}", request.source.string(), project),
                "check out " + project + "/ beside llvm/");
   if (given.empty()) {
-    find_host_of_stage1(request, llvm, tools);
+    find_host_of_stage1(request, setup.tree, tools);
     return;
   }
   const Strings missing = missing_from_stage1(given);
@@ -62,11 +68,50 @@ void find_llvm_compilers(const Request& request, const LlvmOptions& options, Too
   tools.compiler = llvm_toolchain_at(given, tool_version(given / "bin/clang"));
 }
 
-Tree plan_stage1(Plan& plan) {
+} // namespace
+
+fs::path installed_stage1(const LlvmSetup& setup) {
+  Paths compilers = installed_llvm_tools("clang");
+  if (const fs::path chosen = find_program(setup.request.project.compiler); !chosen.empty())
+    compilers.insert(compilers.begin(), chosen);
+  for (const fs::path& compiler : compilers) {
+    const std::string version = tool_version(compiler);
+    fs::path prefix = real_path(compiler).parent_path().parent_path();
+    if (major_of(version) == setup.tree.major() && !is_within(prefix, setup.layout.out) &&
+        missing_from_stage1(prefix).empty() &&
+        !(is_on(setup.user, "LLVM_ENABLE_LIBCXX") &&
+          why_product_cannot_link(setup, llvm_toolchain_at(prefix, version))))
+      return prefix;
+  }
+  return {};
+}
+
+void find_llvm_compilers(const Request& request, const LlvmOptions& options, Tools& tools) {
+  const LlvmSetup setup(request, tools, options);
+  refuse_bootstrap_settings(setup);
+  refuse_llvm_mistakes(setup);
+  append(tools.warnings, check_training(setup));
+  const CmakeInvocation user = user_invocation(request, tools, std::nullopt);
+  if (tools.launcher.empty())
+    tools.launcher = is_on(user, "LLVM_CCACHE_BUILD")
+                         ? Strings{"ccache"}
+                         : list_of(user, "CMAKE_CXX_COMPILER_LAUNCHER");
+  find_stage1(setup, tools);
+  append(tools.warnings, check_runtimes(setup));
+  append(tools.warnings, check_portable_settings(setup));
+  // If stage1 brings libc++, only stage1 can be tried.
+  const Toolchain& installed = setup.installed_compiler();
+  if (!find_program(installed.cxx).empty() &&
+      !(tools.host && is_on(setup.user, "LLVM_ENABLE_LIBCXX")))
+    if (const auto error = why_product_cannot_link(setup, installed))
+      tools.lacks(request, *error);
+}
+
+Tree plan_stage1(Plan& plan, const LlvmSetup& setup) {
   Tree tree = add_stage(plan, {.spec = {.name = stage1_name, .kind = StageKind::Stage1}});
   plan.quick_checks.push_back(
       plan.graph.add({tree.name + ".verify", {tree.build}},
-                     [tree](const Results&) { return VerifyStage1{tree.path}; }));
+                     [&setup, tree](const Results&) { return VerifyStage1{&setup, tree.path}; }));
   return tree;
 }
 

@@ -1,17 +1,18 @@
 // Which of LLVM's configures each of the user's definitions goes to.
 #pragma once
 
-#include "pgo_build/plan/tools.hpp"
+#include "pgo_build/project/llvm/setup.hpp"
 
 namespace pgo_build {
 
 enum class LlvmConfigure : std::uint8_t { Stage1, Instrumented, Training, Installed };
 
 /// The user's settings that suit this configure. What "stages" gives `stage` always does.
-CmakeInvocation routed_invocation(const Request& request, const Tools& tools,
-                                  std::optional<StageKind> stage, LlvmConfigure configure);
+CmakeInvocation routed_invocation(const LlvmSetup& setup, std::optional<StageKind> stage,
+                                  LlvmConfigure configure);
 
-/// Refuses a definition that the pipeline owns, or that would make it fail hours later.
-void refuse_conflicting_definitions(const Request& request, const Tools& tools);
+/// True if a setting that stage1 goes without makes the product faster or slower, or changes its
+/// default target.
+bool product_differs_from_stage1(const LlvmSetup& setup);
 
 } // namespace pgo_build

@@ -1,4 +1,4 @@
-// The flags that only LLVM has.
+// The flags that only LLVM has, apart from those that are pipeline keys too.
 #pragma once
 
 #include "pgo_build/pipeline/pipeline.hpp"
@@ -6,12 +6,14 @@
 namespace pgo_build {
 
 struct LlvmOptions {
-  fs::path stage1_dir; ///< Absolute, or empty.
-  bool full_training = false;
+  fs::path stage1_dir;  ///< Absolute, or empty.
+  std::string training; ///< "standard", "full", or empty for the pipeline's.
   bool plain_link = false;
   Strings bolt_projects;
   Strings bolt_targets;
   Definitions bolt_defines;
+
+  [[nodiscard]] bool full_training() const { return training == "full"; }
 };
 
 /// True if the product is clang, which is trained and verified as a whole prefix.

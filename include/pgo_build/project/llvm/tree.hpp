@@ -14,11 +14,15 @@ public:
 
   /// Such as "19.1.4"; empty if the tree does not say.
   [[nodiscard]] std::string version() const;
+  [[nodiscard]] unsigned major() const;
+  /// A project, a runtime, or a tool of llvm/tools.
   [[nodiscard]] bool has(const std::string& project) const;
   /// Such a project is always built, and must not be named in LLVM_ENABLE_PROJECTS.
   [[nodiscard]] bool has_inside(const std::string& project) const;
-  /// How many sources all backends have together.
-  [[nodiscard]] std::ptrdiff_t backend_sources() const;
+  /// A list that the top CMakeLists.txt sets, such as LLVM_ALL_TARGETS; empty if it sets none.
+  [[nodiscard]] Strings listed(const std::string& variable) const;
+  /// The C++ sources below a folder such as "llvm/lib/Support" or "clang/lib".
+  [[nodiscard]] Paths sources(const fs::path& folder) const;
   /// After 19, compiler-rt is built through LLVM_ENABLE_RUNTIMES.
   [[nodiscard]] bool compiler_rt_is_a_runtime() const;
 
