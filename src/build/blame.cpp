@@ -1,7 +1,7 @@
 #include "pgo_build/build/blame.hpp"
 
+#include "pgo_build/build/ways_round.hpp"
 #include "pgo_build/cmake/code_model.hpp"
-#include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/toolchain.hpp"
 
@@ -25,30 +25,46 @@ bool is_complaint(std::string_view line) {
   });
 }
 
+/// The targets whose files a custom command names.
+Strings targets_named_by(const Command& command, const CodeModel& model) {
+  std::set<fs::path> files;
+  for (const std::string& word : command.args)
+    files.insert((command.cwd / word.substr(word.find('=') + 1)).lexically_normal());
+  Strings names = model.target_names();
+  std::erase_if(names,
+                [&](const std::string& name) { return !files.contains(model.target(name).file); });
+  return names;
+}
+
 class Inquiry {
 public:
   Inquiry(const Blame& blame, const FailedCommand& failed, const Error& error, StepContext& context)
-      : blame_(blame), failed_(failed), error_(error), context_(context) {
-    for (const char* part : {"COMPILE", "LINK", "LTO_LINK"})
-      append_new(stage_words_, shell_split(cached(fmt::format("PGO_BUILD_{}_OPTIONS", part))));
+      : blame_(blame), failed_(failed), error_(error), context_(context),
+        flags_(blame.tree, context),
+        words_(failed.kind == CommandKind::Custom ? flags_.stage_words() : failed.command.args),
+        targets_{failed.target} {
     for (const Suspect& suspect : blame.suspects)
-      if (std::ranges::any_of(failed.command.args, suspect.has))
+      if (std::ranges::any_of(words_, suspect.has))
         suspects_.push_back(suspect);
   }
 
   void hold() {
-    if (failed_.links)
+    if (failed_.kind == CommandKind::Compile)
+      question_compile();
+    else if (suspects_.empty())
+      acquit();
+    else if (failed_.kind == CommandKind::Link)
       question_link();
     else
-      question_compile();
+      question_custom_command();
   }
 
 private:
   void question_compile() {
     if (!repeat_without(suspects_).passed)
       acquit();
-    if (suspects_.empty() || repeat(failed_.command.args).passed)
-      throw failure(subject() + " failed, but works when it is repeated by itself",
+    if (suspects_.empty() || repeat(words_).passed)
+      throw failure(subject_ + " failed, but works when it is repeated by itself",
                     "run the same command again; if it fails again, add --no-parse-cache",
                     error_.evidence);
     for (const Suspect& suspect : suspects_)
@@ -60,13 +76,14 @@ private:
   }
 
   void question_link() {
-    if (suspects_.empty())
-      throw error_;
-    const Trial again = repeat(failed_.command.args);
-    if (again.passed) // A POST_BUILD command failed.
-      doubt();
+    const Trial again = repeat(words_);
+    if (again.passed) {
+      subject_ = "a command after " + subject_;
+      rebuild_without(suspects_);
+      return;
+    }
     for (const Strings& remedy : remedies()) {
-      Strings args = failed_.command.args;
+      Strings args = words_;
       append(args, remedy);
       if (repeat(args).passed) {
         add_to_link(remedy);
@@ -78,38 +95,47 @@ private:
         go_without(suspect);
         return;
       }
-    question_objects(again);
-  }
-
-  /// Counters and LTO are in the objects too, so only compiling those again can clear them.
-  void question_objects(const Trial& again) {
-    if (find(Suspect::Kind::Lto) == nullptr) {
-      const Trial plain = repeat_without(suspects_);
+    // Counters and LTO are in the objects too, so only compiling those again can clear them.
+    const Suspect* in_objects = find(Suspect::Kind::Lto);
+    if (in_objects == nullptr) {
+      in_objects = find(Suspect::Kind::Counters);
       const auto recurs = [&](const std::string& line) { return again.complaints.contains(line); };
-      if (find(Suspect::Kind::Counters) == nullptr || std::ranges::any_of(plain.complaints, recurs))
+      if (in_objects == nullptr ||
+          std::ranges::any_of(repeat_without(suspects_).complaints, recurs))
         acquit();
     }
-    if (stage_words_.empty())
+    rebuild_without({*in_objects});
+  }
+
+  void question_custom_command() {
+    targets_ = targets_named_by(failed_.command, CodeModel(blame_.tree));
+    if (targets_.empty())
+      throw error_;
+    rebuild_without(suspects_);
+  }
+
+  /// Tries the targets alone, and then all that they are made from.
+  void rebuild_without(const std::vector<Suspect>& suspects) {
+    if (flags_.stage_words().empty())
       doubt();
-    Strings targets;
-    CodeModel(blame_.tree).for_each_needed({failed_.target}, [&](const Target& target) {
-      targets.push_back(target.name);
-    });
-    for (const Suspect& suspect : suspects_)
-      if (suspect.kind == Suspect::Kind::Counters || suspect.kind == Suspect::Kind::Lto) {
-        if (reconfigure(leaving_out(suspect, {failed_.target})) && build_target()) {
-          go_without(suspect);
-          return;
-        }
-        if (targets.size() > 1 && reconfigure(leaving_out(suspect, targets)) && build_target())
-          convict({suspect}, targets);
+    for (const Suspect& suspect : suspects)
+      if (take_from(targets_, suspect) && rebuild()) {
+        go_without(suspect);
+        return;
       }
+    Strings all;
+    CodeModel(blame_.tree).for_each_needed(targets_, [&](const Target& target) {
+      all.push_back(target.name);
+    });
+    const auto take = [&](const Suspect& suspect) { return take_from(all, suspect); };
+    if (all.size() > targets_.size() && std::ranges::all_of(suspects, take) && rebuild())
+      convict(suspects, all);
     acquit();
   }
 
   /// Words that may mend a link when they go last, and take nothing from the result.
   [[nodiscard]] std::vector<Strings> remedies() const {
-    const Strings& args = failed_.command.args;
+    const Strings& args = words_;
     std::vector<Strings> found;
     // Where lld is stricter than the project's own linker.
     if (find(Suspect::Kind::Lto) != nullptr && contains(args, "-fuse-ld=lld"))
@@ -125,25 +151,22 @@ private:
   }
 
   void add_to_link(const Strings& words) {
-    const std::string name = "PGO_BUILD_LINK_LAST_" + failed_.target;
-    const std::string flags = shell_join(words);
-    const std::string cause = subject() + " needs " + flags +
+    const std::string cause = subject_ + " needs " + shell_join(words) +
                               (words.front().starts_with("-Wl,")
                                    ? ", since --lto links with lld, not with the project's linker"
                                    : " last, for the profile runtime");
-    if (stage_words_.empty() || !cached(name).empty() || !reconfigure({{name, join(words, ";")}}))
+    if (!flags_.link_last(words, failed_.target))
       throw failure(cause, "add that to the project's link flags", error_.evidence);
-    keep(cause + "; pgo-build added that");
+    flags_.keep(cause + "; pgo-build added that");
   }
 
   void go_without(const Suspect& suspect) {
-    const std::string note = fmt::format("{} fails with {}, so \"{}\" is built without", subject(),
-                                         describe({suspect}), failed_.target);
-    if (stage_words_.empty() || contains(suspect.needed_by, failed_.target) ||
-        contains(ways_round(blame_.tree), note) ||
-        !reconfigure(leaving_out(suspect, {failed_.target})))
+    const std::string note = fmt::format("{} fails with {}, so \"{}\" is built without", subject_,
+                                         describe({suspect}), join(targets_, "\", \""));
+    if (std::ranges::find_first_of(targets_, suspect.needed_by) != targets_.end() ||
+        contains(ways_round(blame_.tree), note) || !take_from(targets_, suspect))
       convict({suspect});
-    keep(note);
+    flags_.keep(note);
   }
 
   [[noreturn]] void convict(const std::vector<Suspect>& guilty, const Strings& targets = {}) const {
@@ -153,7 +176,7 @@ private:
     Strings evidence = error_.evidence;
     if (!targets.empty())
       evidence.push_back("it works once these targets go without: " + join(targets, ", "));
-    throw failure(subject() + " fails only with " + describe(guilty), join(advice, "; or "),
+    throw failure(subject_ + " fails only with " + describe(guilty), join(advice, "; or "),
                   evidence);
   }
 
@@ -172,16 +195,11 @@ private:
         error_.evidence);
   }
 
-  [[nodiscard]] std::string subject() const {
-    return failed_.links ? fmt::format("the link of \"{}\"", failed_.target)
-                         : "the compile of " + failed_.output.stem().string();
-  }
-
   [[nodiscard]] std::string describe(const std::vector<Suspect>& suspects) const {
     Strings parts;
     for (const Suspect& suspect : suspects) {
       Strings flags;
-      for (const std::string& word : failed_.command.args)
+      for (const std::string& word : words_)
         if (suspect.has(word) && word.starts_with('-'))
           append_new(flags, {contains(word, "=/") ? word.substr(0, word.find("=/")) : word});
       parts.push_back(fmt::format("{} ({})", suspect.name, join(flags, " ")));
@@ -195,7 +213,7 @@ private:
   }
 
   Trial repeat_without(const std::vector<Suspect>& suspects) {
-    Strings args = failed_.command.args;
+    Strings args = words_;
     for (const Suspect& suspect : suspects)
       std::erase_if(args, suspect.has);
     return repeat(args);
@@ -208,72 +226,34 @@ private:
       if (is_complaint(line) && trial.complaints.size() < 1000)
         trial.complaints.emplace(line.substr(0, 400));
     };
-    trial.passed =
-        run({.args = args, .cwd = failed_.command.cwd, .env = {{"LC_ALL", "C"}}}, listen);
+    trial.passed = run_experiment(
+        {.args = args, .cwd = failed_.command.cwd, .env = {{"LC_ALL", "C"}}}, context_, listen);
     context_.out().discard(failed_.output);
     return trial;
   }
 
-  bool run(const Command& command, const LineSink& listen = {}) {
-    const bool passed = context_.run(command, {.on_line = listen}).ok();
-    context_.log(
-        fmt::format("experiment {}: {}", passed ? "passed" : "failed", command.to_shell()));
-    return passed;
-  }
-
-  [[nodiscard]] std::string cached(const std::string& name) const {
-    return cached_value(blame_.tree, name);
-  }
-
-  /// The definitions for caches/stage-flags.cmake that take a suspect from some targets.
-  [[nodiscard]] CacheValues leaving_out(const Suspect& suspect, const Strings& targets) const {
+  bool take_from(const Strings& targets, const Suspect& suspect) {
     Strings words;
-    for (const std::string& word : stage_words_)
-      if (suspect.has(word))
-        words.push_back(cmake_option_words({word}));
-    CacheValues values;
-    const auto extend = [&](const std::string& name, const Strings& items) {
-      Strings list = split(cached(name), ';');
-      append_new(list, items);
-      values[name] = join(list, ";");
-    };
-    if (suspect.kind == Suspect::Kind::Counters || suspect.kind == Suspect::Kind::Profile) {
-      extend("PGO_BUILD_UNINSTRUMENTED", targets);
-      extend("PGO_BUILD_PROFILE_OPTIONS", words);
-    } else {
-      for (const std::string& target : targets)
-        extend("PGO_BUILD_WITHOUT_" + target, words);
-    }
-    return values;
+    std::ranges::copy_if(flags_.stage_words(), std::back_inserter(words), suspect.has);
+    return suspect.kind == Suspect::Kind::Counters || suspect.kind == Suspect::Kind::Profile
+               ? flags_.uninstrument(words, targets)
+               : flags_.leave_out(words, targets);
   }
 
-  /// Unless `keep` follows, the next run configures the tree afresh.
-  bool reconfigure(const CacheValues& values) {
-    context_.out().discard(blame_.tree / configured_marker_name);
-    Command command{.args = {"cmake", "."}, .cwd = blame_.tree, .env = without_make_flags()};
-    for (const auto& [name, value] : values)
-      command.args.push_back(fmt::format("-D{}={}", name, value));
-    return run(command);
-  }
-
-  bool build_target() {
+  bool rebuild() {
     Command command = blame_.tool.command(blame_.tree, {failed_.target});
     command.env.insert(blame_.env.begin(), blame_.env.end());
-    return run(command);
-  }
-
-  void keep(const std::string& note) const {
-    Strings notes = ways_round(blame_.tree);
-    notes.push_back(note);
-    write_file(blame_.tree / ways_round_name, join(notes, "\n"));
-    write_file(blame_.tree / configured_marker_name, "");
+    return run_experiment(command, context_);
   }
 
   const Blame& blame_;
   const FailedCommand& failed_;
   const Error& error_;
   StepContext& context_;
-  Strings stage_words_; ///< Empty for LLVM, whose targets cannot be given flags one by one.
+  TargetFlags flags_;
+  Strings words_;   ///< Among them are the suspects' flags.
+  Strings targets_; ///< Those that would have to go without.
+  std::string subject_ = failed_.describe();
   std::vector<Suspect> suspects_;
 };
 
@@ -281,14 +261,7 @@ private:
 
 void Blame::find_way_round(const FailedCommand& failed, const Error& error,
                            StepContext& context) const {
-  context.quiet = true; // The build's own error should stay the last output in the log.
   Inquiry(*this, failed, error, context).hold();
-  context.quiet = false;
-}
-
-Strings ways_round(const fs::path& tree) {
-  const fs::path file = tree / ways_round_name;
-  return fs::exists(file) ? split(read_file(file), '\n') : Strings();
 }
 
 } // namespace pgo_build

@@ -3,6 +3,7 @@
 #include "pgo_build/build/build_inputs.hpp"
 #include "pgo_build/build/suspects.hpp"
 #include "pgo_build/build/swap.hpp"
+#include "pgo_build/build/ways_round.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -79,10 +80,10 @@ struct Build {
         built = read_built_tree(project, tree, targets, for_install);
       build_installed_files(context, built.install);
     } catch (...) {
-      inputs.after_failed_build();
+      inputs.after_failed_build(context.out());
       throw;
     }
-    inputs.after_build(!idle);
+    inputs.after_build(!idle, context.out());
     for (const std::string& warning : ways_round(tree))
       context.warn(warning);
     built.generation = idle ? context.previous.value("generation", "") : "";

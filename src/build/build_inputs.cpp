@@ -41,7 +41,7 @@ BuildInputs::BuildInputs(Place place, FileHashes& hashes)
 BuildInputs::Changes BuildInputs::compare(bool with_tree) {
   Changes changes;
   for (const auto& [path, value] : known_["file"])
-    if ((with_tree || !hashes_.is_ours(path)) &&
+    if ((with_tree || !(is_within(path, place_.tree) || hashes_.is_ours(path))) &&
         (at_start_[path] = look_at_file(path, hashes_)) != value)
       changes[path] = path + " changed";
   const Rivals rivals = find_rivals(known_, hashes_, INT64_MAX);
@@ -152,15 +152,15 @@ void BuildInputs::hide_new_dates(const Dependencies& graph, const Changes& chang
     move_dates_forward(graph, out, old_dates);
 }
 
-void BuildInputs::after_build(bool did_work) {
+void BuildInputs::after_build(bool did_work, const OutFolder& out) {
   if (did_work || must_record_)
     record(false, setup_at(file_clock_now()));
-  fs::remove(marker());
+  out.discard(marker());
 }
 
-void BuildInputs::after_failed_build() {
+void BuildInputs::after_failed_build(const OutFolder& out) {
   try {
-    after_build(true);
+    after_build(true, out);
   } catch (const std::exception&) {
     return;
   }

@@ -1,11 +1,12 @@
 #include "pgo_build/build/configure.hpp"
 
-#include "pgo_build/build/blame.hpp"
 #include "pgo_build/build/configure_inputs.hpp"
-#include "pgo_build/build/dependencies.hpp"
+#include "pgo_build/build/dates.hpp"
 #include "pgo_build/build/profile_copy.hpp"
+#include "pgo_build/build/ways_round.hpp"
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/engine/file_status.hpp"
 #include "pgo_build/engine/record.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -115,7 +116,13 @@ struct Configure {
     if (released && !fs::exists(watched.store))
       return "";
     is_precaution = !released;
-    return ConfigureInputs(watched, hashes).find_change();
+    std::string change = ConfigureInputs(watched, hashes).find_change();
+    // Else the build tool would run CMake itself, and recompile for each file that it writes.
+    const std::int64_t date = date_of(invocation.source / "CMakeLists.txt");
+    if (change.empty() && !released && date <= file_clock_now() &&
+        date > date_of(invocation.build / configured_marker_name))
+      return "CMakeLists.txt has a new date";
+    return change;
   }
 
   Outcome<Configured> run(StepContext& context) const {

@@ -56,28 +56,45 @@ void FailureListener::hear(std::string_view line) {
 }
 
 std::optional<FailedCommand> FailureListener::first(const fs::path& tree) const {
-  Strings lines{shell_line_};
+  if (output_.empty())
+    return std::nullopt;
+  std::string recipe = shell_line_;
+  if (!makefile_.empty())
+    recipe = capture({.args = {"make", "-n", "-f", makefile_, output_},
+                      .cwd = tree,
+                      .env = without_make_flags()})
+                 .out;
+  // Ninja lists a command's further outputs too.
+  const std::string first_output = output_.substr(0, output_.find(' '));
+  FailedCommand custom{.output = (tree / first_output).lexically_normal(),
+                       .target = makefile_.empty() ? first_output : target_of({makefile_}),
+                       .command = {.args = shell_split(recipe), .cwd = tree}};
+  if (const auto cd = std::ranges::find(custom.command.args, "cd");
+      custom.command.args.end() - cd > 1)
+    custom.command.cwd /= cd[1];
   fs::path folder = tree;
-  if (!makefile_.empty() && output_.ends_with(".o")) {
-    lines = split(capture({.args = {"make", "-n", "-f", makefile_, output_},
-                           .cwd = tree,
-                           .env = without_make_flags()})
-                      .out,
-                  '\n');
-  } else if (const fs::path script = (tree / makefile_).parent_path() / "link.txt";
-             !makefile_.empty() && fs::exists(script)) {
-    lines = split(read_file(script), '\n');
+  if (const fs::path script = (tree / makefile_).parent_path() / "link.txt";
+      !makefile_.empty() && contains(recipe, "cmake_link_script") && fs::exists(script)) {
+    recipe = read_file(script);
     folder = script.parent_path().parent_path().parent_path();
   }
-  // Ninja lists a command's further outputs too.
-  for (const std::string& name : {output_, output_.substr(0, output_.find(' '))}) {
+  for (const std::string& name : {output_, first_output}) {
     const fs::path output = (tree / name).lexically_normal();
-    for (const std::string& line : lines)
+    for (const std::string& line : split(recipe, '\n'))
       if (const auto command = command_that_writes(output, line, folder))
         if (std::string target = target_of(command->args); !target.empty())
-          return FailedCommand{output, std::move(target), *command, !contains(command->args, "-c")};
+          return FailedCommand{contains(command->args, "-c") ? CommandKind::Compile
+                                                             : CommandKind::Link,
+                               output, std::move(target), *command};
   }
-  return std::nullopt;
+  return custom;
+}
+
+std::string FailedCommand::describe() const {
+  if (kind == CommandKind::Link)
+    return "the link of \"" + target + "\"";
+  return kind == CommandKind::Compile ? "the compile of " + output.stem().string()
+                                      : "the custom command for " + output.filename().string();
 }
 
 } // namespace pgo_build

@@ -1,5 +1,8 @@
 #include "pgo_build/cmake/build_tool.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace pgo_build {
 
 Environment without_make_flags() {
@@ -33,8 +36,14 @@ std::optional<BuildProgress> parse_progress(std::string_view line) {
   if (!done || !total)
     return std::nullopt;
   const std::string_view what = line.substr(close + 2);
-  return BuildProgress{
-      *done, *total, !what.starts_with("Built target") && !what.starts_with("Re-checking globbed")};
+  // The last three come at every build of an external project, whose own tool then reports any
+  // work.
+  constexpr std::array bookkeeping{"Built target", "Re-checking globbed",
+                                   "Performing build step for '", "No install step for '",
+                                   "Completed '"};
+  return BuildProgress{*done, *total, std::ranges::none_of(bookkeeping, [&](const char* start) {
+                         return what.starts_with(start);
+                       })};
 }
 
 } // namespace pgo_build

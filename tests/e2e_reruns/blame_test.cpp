@@ -47,6 +47,16 @@ TEST_F(Blame, TheProjectsOwnErrorIsCalledSo) {
   EXPECT_TRUE(ends_with(build(), 1, {"fails without the counters", "correct the error"}));
 }
 
+TEST_F(Blame, ACustomCommandThatTheCountersUpsetIsSeenThrough) {
+  project.cmake(R"(add_executable(probe main.c)
+                   add_custom_command(OUTPUT checked.h DEPENDS probe
+                     COMMAND ! grep -q __llvm_prf $<TARGET_FILE:probe> COMMAND touch checked.h)
+                   add_executable(app main.c checked.h))");
+  const Ran ran = build({"--use-make"});
+  ASSERT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_TRUE(mentions(ran.warnings(), {"checked.h fails", "\"probe\" is built without"}));
+}
+
 TEST_F(Blame, LtoIsNamedUnlessAFlagMendsItsLinker) {
   project.write("app.map", "{ global: main; only_in_other_builds; local: *; };");
   project.cmake(R"(add_executable(app main.c)

@@ -24,7 +24,9 @@ protected:
 
 TEST_F(Current, EachKindOfInputIsSeenByItself) {
   expect_current();
-  for (const std::string& dial : names()) {
+  for (const char* dial : {"option", "read_outside", "glob_outside", "toolchain_file", "variable",
+                           "tag", "header", "shadow", "has_include", "undeclared", "response_file",
+                           "cpath", "library", "rival_library"}) {
     SCOPED_TRACE(dial);
     turn(dial, Manner::MovedInWithAnOlderDate);
     expect_current();
@@ -67,6 +69,30 @@ TEST_F(Current, ANewCheckoutRecompilesOnlyWhatDiffers) {
   expect_current();
   const std::string log = read_file(project.out / "logs/instrumented.build.log");
   EXPECT_TRUE(contains(log, "other.c.o") && !contains(log, "main.c.o")) << log;
+}
+
+TEST(Rerun, SeesTheCompilersConfigurationAndKeepsAnEarlierReleasesObjects) {
+  const Project project;
+  project.edit("main.c", "+ 3", "+ OFFSET");
+  const fs::path wrapper = project.scratch.write(
+      "clang", fmt::format("#!/bin/sh\nexec {} --config-user-dir={} \"$@\"\n",
+                           llvm_tool(19, "clang").string(), project.scratch.path().string()));
+  fs::permissions(wrapper, fs::perms::owner_all);
+  const Strings args{"--compiler", wrapper, "--until", "instrumented.build"};
+  const fs::path tree = project.out / "instrumented";
+  for (const int offset : {3, 4}) {
+    project.scratch.write("clang.cfg", fmt::format("-DOFFSET={}\n", offset));
+    project.succeed(args);
+    EXPECT_EQ(output_of({.args = {tree / "app", "1"}}), fmt::format("{}\n", offset + 1));
+  }
+
+  // Such a release kept no lists of inputs, and its stamp depended on the profile runtime.
+  fs::remove_all(project.out / ".pgo-build/inputs");
+  fs::remove(tree / ".pgo-build-linked-objects");
+  write_file(tree / ".pgo-build-tree", hash_text("with another runtime"));
+  project.succeed(args);
+  const std::string log = read_file(project.out / "logs/instrumented.build.log");
+  EXPECT_TRUE(contains(log, "Linking") && !contains(log, "Building")) << log;
 }
 
 struct Way {

@@ -40,6 +40,10 @@ protected:
 
   static fs::path log_of(const Json& step) { return step["log"].get<std::string>(); }
 
+  static bool always_runs(const std::string& id) {
+    return id.starts_with("check.") || id.ends_with(".install");
+  }
+
   [[nodiscard]] bool is_finished(const Json& step) const {
     const fs::path record =
         project.out / ".pgo-build/state" / (step["id"].get<std::string>() + ".json");
@@ -54,7 +58,7 @@ protected:
       const fs::path trace = id.ends_with(".build") ? project.out / id.substr(0, id.find('.')) /
                                                           "CMakeFiles/app.dir/main.c.o"
                                                     : log_of(step);
-      if (is_finished(step))
+      if (is_finished(step) && !always_runs(id))
         finished.emplace(trace, fs::last_write_time(trace));
     }
     for (const auto& [trace, time] : finished)

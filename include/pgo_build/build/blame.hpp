@@ -1,4 +1,4 @@
-// Finds out by experiment whether a stage's own flags broke a compile or a link.
+// Finds out by experiment whether a stage's own flags broke one of its commands.
 #pragma once
 
 #include "pgo_build/build/failed_command.hpp"
@@ -28,12 +28,5 @@ struct Blame {
   /// no such way, throws `error` with its true cause.
   void find_way_round(const FailedCommand& failed, const Error& error, StepContext& context) const;
 };
-
-/// What `find_way_round` has changed since the tree's configure step, as warnings.
-Strings ways_round(const fs::path& tree);
-/// The file of a tree that holds them. It goes whenever the cache does.
-inline constexpr const char* ways_round_name = ".pgo-build-ways-round";
-/// The configure step runs again if this file of a tree is gone.
-inline constexpr const char* configured_marker_name = ".pgo-build-settings";
 
 } // namespace pgo_build

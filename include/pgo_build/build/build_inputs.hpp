@@ -27,9 +27,9 @@ public:
   /// Comes before the build tool. Returns the change for which it deleted outputs, if any.
   std::string before_build(const OutFolder& out);
   /// One of these comes after it. If a kill prevents that, the next `before_build` makes up for it.
-  void after_build(bool did_work);
+  void after_build(bool did_work, const OutFolder& out);
   /// Never throws: the build has its own error.
-  void after_failed_build();
+  void after_failed_build(const OutFolder& out);
 
 private:
   /// By path, such as "main.c changed".

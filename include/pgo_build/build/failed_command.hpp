@@ -1,22 +1,28 @@
-// The compile or link that stopped a build, in a form that can be repeated with other flags.
+// The command that stopped a build, in a form that can be repeated with other flags.
 #pragma once
 
 #include "pgo_build/cmake/build_tool.hpp"
 
 namespace pgo_build {
 
+enum class CommandKind : std::uint8_t { Compile, Link, Custom };
+
 struct FailedCommand {
+  CommandKind kind = CommandKind::Custom;
   fs::path output;
-  std::string target;
-  Command command; ///< The compiler and its launchers alone, with no shell around them.
-  bool links = false;
+  std::string target; ///< To ask the build tool for it again.
+  /// A compiler and its launchers alone, with no shell around them; or a custom command's words.
+  Command command;
+
+  /// Such as "the compile of main.c".
+  [[nodiscard]] std::string describe() const;
 };
 
 /// Listens to a build tool for the first command that fails.
 class FailureListener {
 public:
   void hear(std::string_view line);
-  /// Nothing if none failed, or if it was a custom command.
+  /// Nothing if none failed.
   [[nodiscard]] std::optional<FailedCommand> first(const fs::path& tree) const;
 
 private:

@@ -1,0 +1,78 @@
+#include "pgo_build/build/ways_round.hpp"
+
+#include "pgo_build/cmake/build_tool.hpp"
+#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/support/quote.hpp"
+
+#include <fmt/format.h>
+
+namespace pgo_build {
+namespace {
+
+Strings as_option_words(const Strings& words) {
+  Strings spelt;
+  for (const std::string& word : words)
+    spelt.push_back(cmake_option_words({word}));
+  return spelt;
+}
+
+} // namespace
+
+Strings ways_round(const fs::path& tree) {
+  const fs::path file = tree / ways_round_name;
+  return fs::exists(file) ? split(read_file(file), '\n') : Strings();
+}
+
+bool run_experiment(const Command& command, StepContext& context, const LineSink& listen) {
+  context.quiet = true;
+  const bool passed = context.run(command, {.on_line = listen}).ok();
+  context.quiet = false;
+  context.log(fmt::format("experiment {}: {}", passed ? "passed" : "failed", command.to_shell()));
+  return passed;
+}
+
+TargetFlags::TargetFlags(fs::path tree, StepContext& context)
+    : tree_(std::move(tree)), context_(context) {
+  for (const char* part : {"COMPILE", "LINK", "LTO_LINK"})
+    append_new(stage_words_,
+               shell_split(cached_value(tree_, fmt::format("PGO_BUILD_{}_OPTIONS", part))));
+}
+
+bool TargetFlags::leave_out(const Strings& words, const Strings& targets) {
+  std::map<std::string, Strings> lists;
+  for (const std::string& target : targets)
+    lists["PGO_BUILD_WITHOUT_" + target] = as_option_words(words);
+  return extend_lists(lists);
+}
+
+bool TargetFlags::uninstrument(const Strings& words, const Strings& targets) {
+  return extend_lists({{"PGO_BUILD_UNINSTRUMENTED", targets},
+                       {"PGO_BUILD_PROFILE_OPTIONS", as_option_words(words)}});
+}
+
+bool TargetFlags::link_last(const Strings& words, const std::string& target) {
+  const std::string name = "PGO_BUILD_LINK_LAST_" + target;
+  return cached_value(tree_, name).empty() && extend_lists({{name, words}});
+}
+
+bool TargetFlags::extend_lists(const std::map<std::string, Strings>& lists) {
+  if (stage_words_.empty())
+    return false;
+  context_.out().discard(tree_ / configured_marker_name);
+  Command command{.args = {"cmake", "."}, .cwd = tree_, .env = without_make_flags()};
+  for (const auto& [name, items] : lists) {
+    Strings list = split(cached_value(tree_, name), ';');
+    append_new(list, items);
+    command.args.push_back(fmt::format("-D{}={}", name, join(list, ";")));
+  }
+  return run_experiment(command, context_);
+}
+
+void TargetFlags::keep(const std::string& description) const {
+  Strings descriptions = ways_round(tree_);
+  descriptions.push_back(description);
+  write_file(tree_ / ways_round_name, join(descriptions, "\n"));
+  write_file(tree_ / configured_marker_name, "");
+}
+
+} // namespace pgo_build
