@@ -11,6 +11,8 @@ namespace {
 
 struct Benchmark {
   std::map<std::string, BoundWorkload> variants;
+  /// Prefixes, by the folder of the copy that is timed: what a benchmark writes must not ship.
+  std::map<fs::path, Prefix> copies;
   Seconds budget;
 
   [[nodiscard]] Commands preview() const {
@@ -29,10 +31,14 @@ struct Benchmark {
   }
 
   Outcome<Timed> run(StepContext& context) const {
+    for (const auto& [folder, prefix] : copies)
+      prefix.copy_to(folder, context);
     Timed timed;
     try {
       timed = measure(context);
       baseline().clean_up(context.out());
+      for (const auto& [folder, prefix] : copies)
+        context.out().discard(folder);
     } catch (const Error& error) {
       raise_unless_allowed(error, baseline(), error.code, context);
     }
@@ -113,9 +119,16 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
     const auto count = static_cast<double>(plan.request.pipeline.benchmark.size());
     Benchmark benchmark{.budget = Seconds(plan.request.measure.seconds / count)};
     for (const Candidate& timed : worth_timing(candidates, results)) {
-      Variant variant = timed.bolt
-                            ? prefix_variant(plan, timed.tree, *timed.prefix, workload, results)
-                            : tree_variant(plan, timed.tree, results);
+      Variant variant = tree_variant(plan, timed.tree, results);
+      if (timed.bolt && results.is_dry_run()) {
+        variant = prefix_variant(plan, timed.tree, *timed.prefix, workload, results);
+      } else if (timed.bolt) {
+        Prefix copy = results[*timed.prefix];
+        const fs::path folder = plan.layout.work(id + "/" + timed.name);
+        benchmark.copies[folder] = copy;
+        copy.root = folder;
+        copy.stand_in(variant, reaches_into_the_tree(plan, workload));
+      }
       variant.replay_tree = candidates.back().tree.path; // Every compiler gets the same commands.
       benchmark.variants.emplace(
           timed.name, bind_workload(plan, id, Role::Benchmark, workload, std::move(variant)));

@@ -26,6 +26,17 @@ std::optional<std::uint64_t> size_of(const Candidate& candidate, const Strings& 
   return size;
 }
 
+/// The products, and the project's libraries that ship with them.
+Strings shipping_targets(const Plan& plan, const std::vector<Candidate>& built,
+                         const Results& results) {
+  Strings targets = plan.project->products();
+  for (const Candidate& candidate : built)
+    if (candidate.prefix)
+      for (const auto& [name, path] : results[*candidate.prefix].libraries)
+        targets.push_back(name);
+  return targets;
+}
+
 void add_timing(RunReport::Variant& variant, const std::string& benchmark, Timed timed) {
   const RunReport::Timing timing{
       median(timed.seconds[variant.name]), median(timed.cpu_seconds[variant.name]),
@@ -109,7 +120,7 @@ void report_candidates(Plan& plan, const std::vector<Candidate>& candidates,
                        const std::optional<Measurement>& measurement) {
   plan.reporters.emplace_back([=, &plan](RunReport& report, const Results& results) {
     const std::vector<Candidate> built = worth_timing(candidates, results);
-    const Strings targets = plan.project->products();
+    const Strings targets = shipping_targets(plan, built, results);
     for (const Candidate& candidate : built)
       if (const std::optional<std::uint64_t> size = size_of(candidate, targets, results))
         report.variants.push_back({candidate.name, *size});

@@ -66,7 +66,7 @@ std::string markdown_verdict(const Verdict& verdict) {
   for (const std::string& concern : verdict.concerns)
     text += "- " + code_span(concern) + "\n";
   for (const std::string& advice : verdict.next)
-    text += "- Next: " + advice + "\n";
+    text += "- Next: " + escape_markdown(advice) + "\n";
   return verdict.concerns.empty() && verdict.next.empty() ? text : text + "\n";
 }
 

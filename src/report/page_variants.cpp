@@ -99,11 +99,12 @@ Html speedup_section(const RunReport& report) {
   if (std::ranges::none_of(report.variants,
                            [](const auto& variant) { return variant.speedup.has_value(); }))
     return html_section("variants", "Variants", "No speedup was measured.", table.html());
-  return html_section("variants", "Speedup",
-                      "Against the baseline, a plain Release build, at the vertical line. An "
-                      "interval that crosses the line shows no measurable difference. Time, CPU "
-                      "time and peak memory are medians of the rounds.",
-                      table.html());
+  const std::string caption =
+      "Against the baseline, a plain Release build, at the vertical line. An interval that crosses "
+      "the line shows no measurable difference. Time, CPU time and peak memory are medians of the "
+      "rounds.";
+  return html_section("variants", report.emulator.empty() ? "Speedup" : "Speedup under an emulator",
+                      caption, table.html());
 }
 
 } // namespace pgo_build

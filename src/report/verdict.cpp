@@ -17,8 +17,8 @@ std::string opening_line(const std::string& text) { return text.substr(0, text.f
 /// The warnings that bear on how fast the result is, or on whether it runs, the weightiest first.
 Strings concerns_of(const RunReport& report) {
   Strings concerns;
-  for (const char* part : {"measure.", "training.", ".audit", "profile.", "train.", "benchmark.",
-                           "final.rehearse", "bolt."})
+  for (const char* part : {"measure.", "profile.coverage", ".audit", "profile.", "train.",
+                           "benchmark.", "final.rehearse", "bolt."})
     for (const StepResult& step : report.steps)
       if (contains(step.id, part))
         for (const std::string& warning : step.warnings)

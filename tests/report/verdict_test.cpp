@@ -79,7 +79,7 @@ TEST(Verdict, RepeatsTheWarningsThatBearOnSpeed) {
   report.training_coverage = 0.4;
   report.steps = {{.id = "train.a", .warnings = {"counts were lost\n  in a worker"}},
                   {.id = "optimized.install", .warnings = {"a file lies outside the prefix"}},
-                  {.id = "training.coverage", .warnings = {"training covered only 40%"}}};
+                  {.id = "profile.coverage", .warnings = {"training covered only 40%"}}};
   EXPECT_EQ(render_verdict(report),
             "Slower: pgo shipped, but takes 11.1% longer than the baseline.\n"
             "  Its speedup is 0.90x, with a 95% interval of 0.88x to 0.92x.\n"

@@ -14,7 +14,7 @@ struct Verdict {
   std::string headline; ///< It claims no more than the interval shows.
   std::string detail;   ///< The figures behind the headline; may be empty.
   Strings concerns;     ///< The first line of the error, or of each warning that matters.
-  Strings next;         ///< What to try, the most promising first. It quotes no text of the user's.
+  Strings next;         ///< What to try, the most promising first.
 };
 
 Verdict verdict_of(const RunReport& report);
