@@ -18,6 +18,8 @@ while true; do
   (( CURRENT-- ))
 done
 
+# The sentence of a long flag is on a line of its own.
+help=${help//$'\n'   /  }
 for line in ${(f)help}; do
   [[ $line =~ '^  (-[^ ]+)( ([^ ]+))? +(.*)' ]] || continue
   case $match[3] in

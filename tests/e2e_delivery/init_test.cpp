@@ -8,6 +8,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::UnorderedElementsAre;
 
 class Init : public testing::Test {
 protected:
@@ -36,15 +37,18 @@ protected:
   Project project{19, "my \xC3\xA9 project"};
 };
 
-TEST_F(Init, RunsAProgramThatHasNoTestsEvenIfItWantsArguments) {
-  project.write("main.c", "int main(int argc, char **argv) { return argc < 2; }\n");
+TEST_F(Init, RunsTheProgramsThatWorkWithoutArgumentsIfThereAreNoTests) {
+  project.write("picky.c", "int main(int argc, char **argv) { return argc < 2; }\n");
   const Json file = written_for(R"(add_executable(latest-c++.v2 main.c)
+add_executable(picky picky.c)
 set_target_properties(latest-c++.v2 PROPERTIES OUTPUT_NAME "my app")
 enable_testing()
 add_test(NAME off COMMAND latest-c++.v2)
 set_tests_properties(off PROPERTIES DISABLED ON))");
-  EXPECT_THAT(file.at("targets"), ElementsAre("latest-c++.v2"));
-  EXPECT_THAT(project.succeed().warnings(), HasSubstr("run-latest-c++.v2"));
+  EXPECT_THAT(file.at("targets"), ElementsAre("latest-c++.v2", "picky"));
+  EXPECT_EQ(file.at("train").size(), 1U);
+  EXPECT_FALSE(file.at("train").at(0).contains("allow_failure"));
+  EXPECT_THAT(project.succeed().ran(), testing::Contains("train.run-latest-c++.v2"));
   EXPECT_TRUE(fs::exists(project.out / "final/bin/my app"));
 }
 
@@ -57,10 +61,12 @@ target_link_libraries(CoreTest core)
 install(TARGETS app latest CoreTest)
 enable_testing()
 add_test(NAME unit COMMAND CoreTest)
-add_test(NAME whole COMMAND sh -c "'$<TARGET_FILE:app>' 500"))");
+add_executable(unnamed main.c)
+add_executable(broken EXCLUDE_FROM_ALL core.c)
+add_test(NAME whole COMMAND sh -c "./unnamed && '$<TARGET_FILE:app>' 500"))");
   EXPECT_THAT(file.at("targets"), ElementsAre("app", "latest"));
-  EXPECT_THAT(file.at("helpers"), ElementsAre("CoreTest"));
-  EXPECT_THAT(project.succeed().ran(), testing::IsSupersetOf({"train.tests", "train.run-latest"}));
+  EXPECT_THAT(file.at("helpers"), UnorderedElementsAre("CoreTest", "core", "unnamed"));
+  EXPECT_THAT(project.succeed().ran(), testing::Contains("train.tests"));
   EXPECT_GE(project.count_of("work"), 500U);
 }
 
@@ -100,6 +106,7 @@ install(TARGETS core))");
 TEST_F(Init, SaysWhyItCannotWriteAFile) {
   const std::map<std::string, std::string> causes{
       {"add_library(core core.c)", "no test and no program to train with"},
+      {"add_executable(app use.c)", "--train '${target:app} ARGS'"},
       {"add_library(core INTERFACE)", "no program or library"},
       {"message(FATAL_ERROR \"needs zlib\")", "needs zlib"}};
   for (const auto& [body, cause] : causes) {
@@ -109,9 +116,34 @@ TEST_F(Init, SaysWhyItCannotWriteAFile) {
     EXPECT_THAT(ran.err, HasSubstr(cause));
     EXPECT_FALSE(fs::exists(project.source / "pgo-build.json"));
   }
-  EXPECT_THAT(init({"--source-dir", ".."}).err, HasSubstr("has no CMakeLists.txt"));
+  EXPECT_THAT(init({"--source-dir", "absent"}).err, HasSubstr("has no CMakeLists.txt"));
   EXPECT_THAT(init({"--source-dir", checkout_path("tests/fixtures/mini-llvm")}).err,
               HasSubstr("is an LLVM checkout"));
+}
+
+TEST_F(Init, FindsTheProjectInASubfolderAndWritesItsFlagsDown) {
+  project.cmake(R"(if(NOT BACKEND)
+  message(FATAL_ERROR "choose one")
+endif()
+add_library(core ../../core.c)
+add_executable(tool ../../use.c)
+install(TARGETS core))");
+  project.write("build/cmake/CMakeLists.txt", read_file(project.source / "CMakeLists.txt"));
+  fs::remove(project.source / "CMakeLists.txt");
+  project.write("tests/CMakeLists.txt", "");
+  EXPECT_THAT(init({"-DBACKEND=x", "--train", "${target:tol}"}).err, HasSubstr("\"tool\""));
+  const Ran ran = init({"-DBACKEND=x", "--compiler=gcc", "--train",
+                        "${cc} use.c ${target:core} ${link_flags} -o ${work}/use && ${work}/use"});
+  EXPECT_THAT(ran.out, HasSubstr("no benchmark")) << ran.err;
+  const fs::path out = project.source / "out";
+  const Ran run = run_program({.args = {built_program("pgo-build")}, .cwd = project.source}, out);
+  ASSERT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_THAT(run.report.at("compiler").dump(), HasSubstr("gcc"));
+  EXPECT_TRUE(fs::exists(out / "final/lib/libcore.a"));
+  EXPECT_EQ(run_program({.args = {built_program("pgo-build"), "--lto=thin", "init", "--force"},
+                         .cwd = project.source})
+                .exit_code,
+            2);
 }
 
 TEST_F(Init, ReplacesAFileOnlyIfForced) {
