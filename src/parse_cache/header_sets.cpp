@@ -61,13 +61,14 @@ ParseEntry find_or_precompile(const Compile& compile, const ParsePlan& plan, con
     auto entry = decode_entry(key, store.load(key));
     return entry && inputs_unchanged(entry->inputs) ? std::move(entry) : std::nullopt;
   };
-  std::optional<ParseEntry> entry = find();
-  if (!entry) {
-    const Descriptor lock = store.lock(key);
-    entry = find();
-    if (!entry && (entry = precompile_set(compile, plan, headers)))
-      store.save(key, encode_entry(key, *entry));
-  }
+  if (auto entry = find())
+    return std::move(*entry);
+  const Descriptor lock = store.lock(key);
+  if (auto entry = find())
+    return std::move(*entry);
+  std::optional<ParseEntry> entry = precompile_set(compile, plan, headers);
+  if (entry)
+    store.save(key, encode_entry(key, *entry));
   return std::move(entry).value_or(ParseEntry());
 }
 
