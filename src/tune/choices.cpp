@@ -84,7 +84,7 @@ Strings SearchSpace::suggestions(const BuildSettings& winner) const {
 }
 
 bool can_be_built(const BuildSettings& settings) {
-  return settings.at("compiler").starts_with("clang") || settings.at("pgo") == "ir" ||
+  return !settings.at("compiler").starts_with("gcc") || settings.at("pgo") == "ir" ||
          settings.at("pgo") == "none";
 }
 

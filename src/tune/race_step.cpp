@@ -1,0 +1,166 @@
+#include "pgo_build/tune/race_step.hpp"
+
+#include "pgo_build/workload/variants.hpp"
+
+#include <random>
+
+namespace pgo_build {
+namespace {
+
+constexpr const char* race_step_name = "tune.race";
+/// The part of --benchmark-time that one race may take.
+constexpr double race_share = 0.25;
+
+/// A failure of the challenger's, which ends only its race.
+struct Disqualified : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The copy of a candidate's files: its prefix, and the helpers and libraries of its tree.
+struct KeptFiles {
+  fs::path folder;
+
+  [[nodiscard]] fs::path prefix() const { return folder / "prefix"; }
+  [[nodiscard]] fs::path copy_of(const fs::path& file, const fs::path& tree) const {
+    return folder / "tree" / file.lexically_relative(tree);
+  }
+
+  void fill(const fs::path& root, const Variant& variant, const OutFolder& out) const {
+    out.make_empty(folder);
+    link_tree(root, prefix());
+    for (const auto& [name, target] : variant.built.targets) {
+      const fs::path copy = copy_of(target.file, variant.tree);
+      fs::create_directories(copy.parent_path());
+      if (target.is_loadable())
+        fs::copy_file(target.file, copy, fs::copy_options::skip_existing);
+    }
+  }
+
+  /// Makes a variant of the tree run these files instead. All candidates' prefixes have one layout.
+  [[nodiscard]] Variant stand_in(Variant variant, Prefix layout, bool uses_tree) const {
+    layout.root = prefix();
+    layout.stand_in(variant, uses_tree);
+    for (const auto& [name, target] : variant.built.targets)
+      if (uses_tree && target.is_loadable())
+        variant.swaps.emplace(target.file, copy_of(target.file, variant.tree));
+    return variant;
+  }
+};
+
+struct RunRace {
+  const Plan& plan;
+  Candidate candidate;
+  Trial trial;
+  fs::path kept;
+  Results results;
+
+  struct Pair {
+    BoundWorkload best;
+    BoundWorkload challenger;
+  };
+
+  static Demand demand() { return Demand::WholeMachine; }
+  static Runs runs() { return Runs::Always; }
+
+  Outcome<Trial> run(StepContext& context) {
+    const Prefix prefix = results[*candidate.prefix];
+    KeptFiles{kept / trial.name}.fill(prefix.root, tree_variant(plan, candidate.tree, results),
+                                      context.out());
+    trial.size_bytes = prefix.size;
+    try {
+      race(context);
+    } catch (const Disqualified& reason) {
+      trial.dropped = reason.what();
+    }
+    return {.result = trial};
+  }
+
+private:
+  [[nodiscard]] BoundWorkload bind(const std::string& name, Workload workload) const {
+    workload.same_output = true; // Only then is the output hashed.
+    Variant variant = name == baseline_name
+                          ? tree_variant(plan, plan.baseline->tree, results)
+                          : KeptFiles{kept / name}.stand_in(
+                                tree_variant(plan, candidate.tree, results),
+                                results[*candidate.prefix], reaches_into_the_tree(plan, workload));
+    // What wrote a program chose the size of its cached pages, and so a part of its speed.
+    for (const auto& [target, file] : variant.files)
+      if (fs::is_regular_file(file))
+        drop_cached_pages(file);
+    return bind_workload(plan, race_step_name, Role::Benchmark, workload, std::move(variant));
+  }
+
+  WorkloadResult run_side(const Pair& pair, bool challenger, Output output,
+                          StepContext& context) const {
+    Recorder none;
+    WorkloadResult result =
+        run_workload(challenger ? pair.challenger : pair.best, none, context, output);
+    if (result.failure && challenger)
+      throw Disqualified(result.failure->what());
+    if (result.failure)
+      throw failure(std::string(result.failure->what()) + " in the variant \"" + trial.against +
+                        "\"",
+                    result.failure->fix, result.failure->evidence);
+    return result;
+  }
+
+  /// Also warms the caches. Without "same_output", output counts only if it is the same each time.
+  void compare_output(const Pair& pair, bool must_be_same, StepContext& context) const {
+    const auto output_of = [&](bool challenger) {
+      return run_side(pair, challenger, Output::Read, context).output_hash;
+    };
+    const std::string expected = output_of(false);
+    if (output_of(true) == expected)
+      return;
+    for (int again = 0; again < 3 && !must_be_same; ++again)
+      if (output_of(false) != expected || output_of(true) == expected)
+        return;
+    throw Disqualified("its output in " + pair.best.title() + " differs from the baseline's");
+  }
+
+  void race(StepContext& context) {
+    std::map<std::string, Pair> pairs;
+    std::map<std::string, double> weights;
+    for (const Workload& workload : plan.request.pipeline.benchmark) {
+      const Pair pair{bind(trial.against, workload), bind(trial.name, workload)};
+      try {
+        compare_output(pair, workload.same_output, context);
+        pairs.emplace(workload.name, pair);
+        weights[workload.name] = static_cast<double>(workload.weight);
+      } catch (const Error& error) {
+        raise_unless_allowed(error, pair.best, error.code, context);
+      }
+    }
+    if (pairs.empty())
+      throw failure("no benchmark gave a time, so there is nothing to go by",
+                    "correct the benchmarks");
+    context.quiet = true;
+    const Race race(
+        weights,
+        [&](const std::string& name, bool challenger) {
+          return run_side(pairs.at(name), challenger, Output::Discard, context);
+        },
+        Seconds(race_share * plan.request.measure.seconds), std::random_device()());
+    pairs.begin()->second.best.clean_up(context.out());
+    const RunReport::Timing timing = race.challengers_timing();
+    trial.gain = race.gain();
+    trial.won = race.challenger_wins();
+    trial.wall_seconds = timing.wall_seconds;
+    trial.cpu_seconds = timing.cpu_seconds;
+    trial.max_rss_bytes = timing.max_rss_bytes;
+  }
+};
+
+} // namespace
+
+StepRef<Trial> add_race(Plan& plan, const Candidate& candidate, const StepIds& gates,
+                        const Trial& trial, const fs::path& kept) {
+  Step step{race_step_name, {candidate.tree.build, *candidate.prefix}, gates};
+  if (trial.against == baseline_name)
+    step.needs.push_back(plan.baseline->tree.build);
+  return plan.graph.add(step, [&plan, candidate, trial, kept](const Results& results) {
+    return RunRace{plan, candidate, trial, kept, results};
+  });
+}
+
+} // namespace pgo_build
