@@ -99,7 +99,7 @@ Arguments parse_arguments(const Strings& words) {
   BuildArguments given{.command = "pgo-build " + shell_join(words)};
   FlagTable flags(app);
   for (const auto add : {add_project_flags, add_llvm_flags, add_pgo_flags, add_bolt_flags,
-                         add_measure_flags, add_ship_flags, add_running_flags})
+                         add_measure_flags, add_tune_flags, add_ship_flags, add_running_flags})
     add(flags, given);
   try {
     app.parse(Strings(words.rbegin(), words.rend()));

@@ -7,6 +7,7 @@
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
+#include "pgo_build/tune/tuning.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -22,6 +23,9 @@ const Strings report_files{"report.json", "report.html"};
 
 std::unique_ptr<Plan> plan_for(const BuildArguments& given) {
   std::unique_ptr<Plan> plan = make_plan(make_request(given), given.llvm);
+  check_tuning(*plan, given.until);
+  if (plan->request.tune.enabled) // Its steps are not known yet.
+    return plan;
   const std::vector<bool> selected = plan->graph.select(given.until);
   for (const std::string& id : given.rerun)
     if (!selected[plan->graph.index_of(id)])
@@ -114,23 +118,28 @@ std::optional<int> execute(const Plan& plan, const BuildArguments& given, Consol
   report.command = given.command;
   report.emulator = shell_join(plan.tools.compiler.emulator);
   report.running = true;
-  RunResult run;
+  Tuned tuned; // Without --tune, it holds only the run.
+  RunResult& run = tuned.run;
   try {
     // Should this run be killed outright, its report must not be an earlier run's "ok".
     write_reports(report, out);
     if (given.fresh)
       start_over(plan, out);
-    run = run_plan(plan, {plan.request.jobs, given.until, given.rerun, given.low_disk}, out,
-                   installed_launcher(), console);
+    const Schedule schedule{plan.request.jobs, given.until, given.rerun, given.low_disk};
+    if (plan.request.tune.enabled)
+      tuned = run_tuning(plan, schedule, out, installed_launcher(), console);
+    else
+      run = run_plan(plan, schedule, out, installed_launcher(), console);
   } catch (const std::exception& exception) {
     run.error = as_error(exception);
   }
   if (must_retrain(plan.request, run) && interrupt_signal() == 0)
     return std::nullopt;
-  add_results(report, plan, run);
+  const Plan& last = tuned.plan ? *tuned.plan : plan;
+  add_results(report, last, run);
   set_ending(report, run.error);
   if (report.exit_code == 0)
-    print_results(plan, [&](const StepId& step) { return run.results.has(step); });
+    print_results(last, [&](const StepId& step) { return run.results.has(step); });
   std::cout.flush(); // On a terminal, the verdict comes last.
   if (!report.perf_event.empty())
     console.note("perf sampled the event " + report.perf_event + ".");

@@ -7,6 +7,7 @@
 #include "pgo_build/project/cmake_project.hpp"
 #include "pgo_build/project/llvm/llvm_project.hpp"
 #include "pgo_build/project/llvm/stage1.hpp"
+#include "pgo_build/project/program_links.hpp"
 #include "pgo_build/ship/shipping.hpp"
 #include "pgo_build/ship/trial.hpp"
 
@@ -61,6 +62,7 @@ Candidate plan_optimized(Plan& plan, const std::string& name, const Settings& se
   });
   if (settings.for_bolt)
     bolt.prepare(stage);
+  plan_program_links(plan, stage);
   const Tree tree = add_stage(plan, stage);
   StepIds audit;
   if (settings.profile)
