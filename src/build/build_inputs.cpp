@@ -95,7 +95,7 @@ std::string BuildInputs::before_build(const OutFolder& out) {
 void BuildInputs::keep_dates_of_rewritten_files(const Changes& changes) {
   for (const auto& [path, date] : known_["date"])
     if (is_within(path, place_.tree) && !changes.contains(path) && date_of(path) > as_time(date) &&
-        fs::file_size(path) > 0)
+        belongs_to_tree(path, place_.tree) && fs::file_size(path) > 0)
       set_date(path, as_time(date));
 }
 
@@ -170,10 +170,12 @@ void BuildInputs::record_file(const Dependencies::File& file, bool was_killed, O
   const std::string& path = file.path;
   const std::string value = look_at_file(path, hashes_);
   const std::string former = known_["file"].contains(path) ? known_["file"][path] : "";
+  const bool is_ours =
+      is_within(path, place_.tree) ? belongs_to_tree(path, place_.tree) : hashes_.is_ours(path);
   // After a kill, a new checkout may have renewed every file.
   const bool touched = changed_at(path) >= began_ && !(was_killed && former == value);
   // A file that comes out as it did last time is one that the build itself writes.
-  const bool unsure = !hashes_.is_ours(path) && former != unsure_mark + value &&
+  const bool unsure = !is_ours && former != unsure_mark + value &&
                       (touched || (at_start_.contains(path) && at_start_[path] != value));
   if (value == FileHashes::missing || (unsure && !file.is_named && former.starts_with(unsure_mark)))
     return;

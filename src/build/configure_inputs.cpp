@@ -233,7 +233,7 @@ bool ConfigureInputs::record(const fs::path& tree, const fs::path& trace,
       // Few lines matter, and parsing them all would take longer than the configure.
       constexpr std::string_view key = R"(],"cmd":")";
       const std::size_t at = line.rfind(key);
-      if (at == line.npos || !contains(line.substr(0, at), "/"))
+      if (at == std::string::npos || !contains(line.substr(0, at), "/"))
         return;
       const std::string_view rest = line.substr(at + key.size());
       const std::string command = to_lower(rest.substr(0, rest.find('"')));

@@ -76,6 +76,11 @@ void set_date(const fs::path& file, std::int64_t date) {
     throw system_failure("cannot set the date of " + file.string());
 }
 
+bool belongs_to_tree(const fs::path& file, const fs::path& tree) {
+  return is_within(file, tree) && is_plain_file(file) && fs::hard_link_count(file) == 1 &&
+         is_within(real_path(file), real_path(tree));
+}
+
 void move_dates_forward(const Dependencies& graph, const OutFolder& out,
                         const std::map<std::string, std::int64_t>& old_dates) {
   const fs::path& tree = graph.tree;
@@ -90,10 +95,8 @@ void move_dates_forward(const Dependencies& graph, const OutFolder& out,
 
   std::multimap<std::int64_t, const std::string*, std::greater<>> files;
   std::vector<std::int64_t> dates;
-  const fs::path real_tree = real_path(tree);
   for (const Dependencies::File& file : graph.files)
-    if (is_within(file.path, tree) && is_plain_file(file.path) &&
-        is_within(real_path(file.path), real_tree))
+    if (belongs_to_tree(file.path, tree))
       files.emplace(dates.emplace_back(date_of(file.path)), &file.path);
   std::ranges::sort(dates);
   const DateMap moved = [&](std::int64_t date) {

@@ -54,7 +54,7 @@ public:
     for_each_long_line(tree_ / "build.ninja", [&](std::string_view line) {
       if (line.starts_with("build "))
         start_ninja_statement(rule_words(line.substr(6), '$'));
-      else if (const std::size_t equals = line.find(" = "); open_ && equals != line.npos)
+      else if (const std::size_t equals = line.find(" = "); open_ && equals != std::string::npos)
         read_ninja_variable(trim(line.substr(0, equals)), line.substr(equals + 3));
     });
     read_deps_log();
@@ -133,8 +133,9 @@ private:
       for (const std::string& part : split(word, ',')) {
         const std::size_t slash = part.find('/');
         const std::string_view before = std::string_view(part).substr(0, slash);
-        if (slash == part.npos || !(before.empty() || before.ends_with('=') || before == "@" ||
-                                    before == "<" || (before.size() == 2 && before[0] == '-')))
+        if (slash == std::string::npos ||
+            !(before.empty() || before.ends_with('=') || before == "@" || before == "<" ||
+              (before.size() == 2 && before[0] == '-')))
           continue;
         if (const std::string path = part.substr(slash); is_existing_file(path))
           known->second.push_back(id_of(path, false));

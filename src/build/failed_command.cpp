@@ -29,7 +29,7 @@ std::string target_of(const Strings& args) {
   for (const std::string_view ending : {".link.d", ".dir/"})
     for (const std::string& word : args)
       if (const std::size_t from = word.find(start), to = word.find(ending, from);
-          to != word.npos && !word.starts_with("-I"))
+          to != std::string::npos && !word.starts_with("-I"))
         return word.substr(from + start.size(), to - from - start.size());
   return "";
 }
@@ -48,7 +48,7 @@ void FailureListener::hear(std::string_view line) {
     output_ = trim(line.substr(contains(line, "[code=") ? code + 2 : failed.size()));
   } else if (const std::size_t open = line.find("*** ["), file = line.find(rule_file, open),
              colon = line.find(": ", file);
-             colon != line.npos) {
+             colon != std::string::npos) {
     // "make[3]: *** [FOLDER/build.make:76: OUTPUT] Error 1"
     makefile_ = line.substr(open + 5, file + rule_file.size() - open - 6);
     output_ = line.substr(colon + 2, line.rfind(']') - colon - 2);

@@ -18,7 +18,8 @@ class NameFinder {
 public:
   void want(const std::string& name) {
     found[name];
-    for (std::size_t slash = name.find('/'); slash != name.npos; slash = name.find('/', slash + 1))
+    for (std::size_t slash = name.find('/'); slash != std::string::npos;
+         slash = name.find('/', slash + 1))
       leading_.insert(name.substr(0, slash));
   }
 
@@ -41,7 +42,8 @@ private:
 /// No depfile says by which name a file was asked for, so these are all that it could have been.
 Strings possible_names(const std::string& path, Observations& known) {
   Strings names = known["tests"].contains(path) ? split(known["tests"][path], ' ') : Strings();
-  for (std::size_t slash = path.find('/', 1); slash != path.npos; slash = path.find('/', slash + 1))
+  for (std::size_t slash = path.find('/', 1); slash != std::string::npos;
+       slash = path.find('/', slash + 1))
     if (known["folder"].contains(path.substr(0, slash)))
       names.push_back(path.substr(slash + 1));
   if (path.ends_with(".a") || path.ends_with(".so"))
@@ -54,15 +56,16 @@ Strings possible_names(const std::string& path, Observations& known) {
 std::string tested_names(const fs::path& source) {
   Strings names;
   std::ifstream input(source);
-  for (std::string line; std::getline(input, line) && line.find('\0') == line.npos;) {
+  for (std::string line; std::getline(input, line) && line.find('\0') == std::string::npos;) {
     if (line.starts_with("!<arch>"))
       break;
     if (contains(line, "__DATE__") || contains(line, "__TIME__") || contains(line, "__TIMESTAMP__"))
       append_new(names, {date_variable});
-    for (std::size_t at = 0; (at = line.find("__has_include", at)) != line.npos; ++at) {
+    for (std::size_t at = 0; (at = line.find("__has_include", at)) != std::string::npos; ++at) {
       const std::size_t open = line.find_first_of("<\"", at);
-      const std::size_t close = open == line.npos ? open : line.find_first_of(">\" \t", open + 1);
-      if (close != line.npos)
+      const std::size_t close =
+          open == std::string::npos ? open : line.find_first_of(">\" \t", open + 1);
+      if (close != std::string::npos)
         append_new(names, {line.substr(open + 1, close - open - 1)});
     }
   }

@@ -71,6 +71,20 @@ TEST_F(Current, ANewCheckoutRecompilesOnlyWhatDiffers) {
   EXPECT_TRUE(contains(log, "other.c.o") && !contains(log, "main.c.o")) << log;
 }
 
+TEST(Rerun, NeverDatesASourceThroughALinkInTheTree) {
+  const Project project;
+  project.write("include/offset.h", "#define OFFSET 3\n");
+  project.edit("main.c", "#include <stdio.h>", "#include <offset.h>\n#include <stdio.h>");
+  project.cmake(R"(file(CREATE_LINK ${CMAKE_SOURCE_DIR}/include ${CMAKE_BINARY_DIR}/linked SYMBOLIC)
+                   include_directories(${CMAKE_BINARY_DIR}/linked)
+                   add_executable(app main.c))");
+  project.succeed({"--until", "instrumented.build"});
+  project.write("include/offset.h", "#define OFFSET 3\n");
+  const auto date = fs::last_write_time(project.source / "include/offset.h");
+  project.succeed({"--until", "instrumented.build"});
+  EXPECT_TRUE(fs::last_write_time(project.source / "include/offset.h") == date);
+}
+
 TEST(Rerun, SeesTheCompilersConfigurationAndKeepsAnEarlierReleasesObjects) {
   const Project project;
   project.edit("main.c", "+ 3", "+ OFFSET");

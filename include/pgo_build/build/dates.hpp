@@ -9,6 +9,9 @@ namespace pgo_build {
 std::int64_t date_of(const fs::path& file);
 void set_date(const fs::path& file, std::int64_t date);
 
+/// False for a file outside `tree`, and for one that a link only makes appear in it.
+bool belongs_to_tree(const fs::path& file, const fs::path& tree);
+
 /// Moves the tree's files to the present, in their order, and ninja's records with them. Outputs
 /// that were out of date with a file outside the tree are deleted; for that, a file in `old_dates`
 /// counts by its date there.
