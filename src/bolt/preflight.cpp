@@ -9,9 +9,30 @@
 namespace pgo_build {
 namespace {
 
+Strings linker_words(const std::string& flag) {
+  return flag.starts_with("-Wl,") ? split(flag, ',') : Strings{flag};
+}
+
 bool strips_symbols(const std::string& flag) {
-  const Strings words = flag.starts_with("-Wl,") ? split(flag, ',') : Strings{flag};
-  return contains(words, "-s") || contains(words, "--strip-all");
+  return contains(linker_words(flag), "-s") || contains(linker_words(flag), "--strip-all");
+}
+
+/// The option with which gold cannot emit relocations; empty if gold is not given one.
+std::string defeats_gold(const Strings& flags) {
+  bool gold = false;
+  std::string collects;
+  std::string folds;
+  for (const std::string& flag : flags) {
+    for (const std::string& word : linker_words(flag)) {
+      if (word.starts_with("-fuse-ld="))
+        gold = word.ends_with("gold");
+      else if (word.ends_with("-gc-sections") && !contains(word, "print"))
+        collects = contains(word, "no-") ? "" : word;
+      else if (word.starts_with("--icf="))
+        folds = word.ends_with("none") ? "" : word;
+    }
+  }
+  return gold ? (collects.empty() ? folds : collects) : "";
 }
 
 /// BOLT's counters are written by a hook that only the dynamic loader calls. Before version 22,
@@ -32,6 +53,7 @@ struct BoltPreflight {
     inputs.value("whether BOLT takes a static program",
                  fmt::format("{} {}", !defeats_counters("-static", plan),
                              !defeats_counters("-static-pie", plan)));
+    inputs.value("the linker of --lto", keeps_linker() ? "the project's" : "lld");
   }
 
   Outcome<> run(StepContext& context) const {
@@ -55,23 +77,36 @@ private:
     fs::permissions(deferred_strip(plan), fs::perms::owner_exec, fs::perm_options::add);
   }
 
+  [[nodiscard]] bool keeps_linker() const {
+    const LtoMode lto = plan.request.pipeline.lto;
+    return !plan.tools.compiler.is_clang() || lto == LtoMode::Project || lto == LtoMode::Off;
+  }
+
+  [[nodiscard]] std::optional<Error> refusal_of(const Target& target, bool chosen) const {
+    const auto refuse = [&](const std::string& flag, const char* harm, const std::string& fix) {
+      return bad_input(fmt::format("\"{}\" is linked with {}, {}", target.name, flag, harm), fix);
+    };
+    for (const std::string& flag : target.link_flags) {
+      if (strips_symbols(flag))
+        return refuse(flag, "which strips the symbols and relocations that BOLT needs",
+                      "remove -s from its link options, and pass --strip to strip after BOLT");
+      if (chosen && defeats_counters(flag, plan))
+        return refuse(flag, "and BOLT's counters do not work in a static program",
+                      "use --bolt=perf, or name the other targets with --bolt-product");
+    }
+    if (const std::string flag = defeats_gold(target.link_flags);
+        chosen && keeps_linker() && !flag.empty())
+      return refuse(flag, "and gold then cannot emit the relocations that BOLT needs",
+                    "link it with -fuse-ld=lld or -fuse-ld=bfd, or leave out " + flag);
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::optional<Error> first_refusal() const {
     const Strings chosen = chosen_for_bolt(plan);
     std::optional<Error> error;
     CodeModel(tree.path).for_each_needed(tree.targets, [&](const Target& target) {
-      for (const std::string& flag : target.is_loadable() ? target.link_flags : Strings()) {
-        if (strips_symbols(flag))
-          error =
-              bad_input(fmt::format("\"{}\" is linked with {}, which strips the symbols and "
-                                    "relocations that BOLT needs",
-                                    target.name, flag),
-                        "remove -s from its link options, and pass --strip to strip after BOLT");
-        if (contains(chosen, target.name) && defeats_counters(flag, plan))
-          error = bad_input(fmt::format("\"{}\" is linked with {}, and BOLT's counters do not work "
-                                        "in a static program",
-                                        target.name, flag),
-                            "use --bolt=perf, or name the other targets with --bolt-product");
-      }
+      if (!error && target.is_loadable())
+        error = refusal_of(target, contains(chosen, target.name));
     });
     return error;
   }

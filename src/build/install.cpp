@@ -93,7 +93,7 @@ struct Install {
     const fs::path configured =
         (tree / cached_value(tree, "CMAKE_INSTALL_PREFIX")).lexically_normal();
     run_rules(configured, context);
-    Installed prefix{{.root = root}, context.hashes().of(destdir()) + shape_of(destdir())};
+    Installed prefix{{.root = root}, context.hashes().of_tree(destdir())};
     const bool same = context.previous.value("from_rules", "") == prefix.from_rules;
     if (same)
       prefix = context.previous.get<Installed>();

@@ -41,7 +41,7 @@ struct Rehearsal {
 
   void describe(Inputs& inputs) const {
     for (const Scene& scene : scenes)
-      inputs.value("the workload " + scene.workload.name, "rehearsed");
+      sandbox.bind(Role::Training, scene.workload, scene.host, shipped).describe(inputs);
   }
 
   Outcome<> run(StepContext& context) const {

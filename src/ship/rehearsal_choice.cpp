@@ -54,7 +54,7 @@ std::vector<PassedTraining> quickest_cover(std::vector<PassedTraining> passed,
 
 void wait_for_training(const Plan& plan, Step& step) {
   for (const TrainingRun& run : plan.trainings) {
-    step.after.push_back(run.step);
+    step.needs.push_back(run.step); // Other input gives another profile.
     if (std::ranges::count(step.waits(), run.tree.build.name, &StepId::name) == 0)
       step.after.push_back(run.tree.build);
   }

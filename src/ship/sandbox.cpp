@@ -1,5 +1,6 @@
 #include "pgo_build/ship/sandbox.hpp"
 
+#include "pgo_build/support/hash.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 namespace pgo_build {
@@ -14,6 +15,15 @@ WorkloadResult CopyRun::run(StepContext& context) const {
     bound.clean_up(context.out());
   }
   return result;
+}
+
+void CopyRun::describe(Inputs& inputs) const {
+  BoundWorkload at_any_width = bound;
+  at_any_width.tool.jobs = "N";
+  std::string text = bound.workload.expect.value_or("") + (bound.workload.same_output ? "=" : "");
+  for (const WorkloadCommand& step : at_any_width.commands())
+    text += "\n" + step.command.to_shell();
+  inputs.digest(bound.title(), hash_text(text));
 }
 
 CopyRun Sandbox::bind(Role role, const Workload& workload, Variant tree, const Prefix& prefix,

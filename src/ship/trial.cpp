@@ -3,7 +3,6 @@
 #include "pgo_build/pipeline/named_targets.hpp"
 #include "pgo_build/ship/rehearsal.hpp"
 #include "pgo_build/ship/sandbox.hpp"
-#include "pgo_build/support/hash.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
@@ -29,12 +28,8 @@ struct BoltTrial {
   void describe(Inputs& inputs) const {
     after.describe(inputs);
     inputs.value("--strip", sandbox.plan.request.ship.strip ? "on" : "off");
-    for (const auto& [role, workload] : workloads) {
-      std::string text = workload.expect.value_or("") + (workload.same_output ? " same" : "");
-      for (const WorkloadCommand& step : sandbox.bind(role, workload, tree, after).bound.commands())
-        text += "\n" + step.command.to_shell();
-      inputs.digest(title_of(role, workload), hash_text(text));
-    }
+    for (const auto& [role, workload] : workloads)
+      sandbox.bind(role, workload, tree, after).describe(inputs);
   }
 
   Outcome<Prefix> run(StepContext& context) const {

@@ -70,6 +70,16 @@ TEST_F(BoltInput, AStaticProgramIsRefusedBeforeItIsBuiltUnlessItIsSampled) {
   EXPECT_EQ(printed(final / "bin/app"), sum_for_1000);
 }
 
+TEST_F(BoltInput, GoldWorksUnlessItCollectsSections) {
+  project.cmake("add_executable(app main.c)\n"
+                "target_link_options(app PRIVATE -fuse-ld=gold LINKER:-O1,--gc-sections)");
+  EXPECT_THAT(project.run(), ExitsSaying(2, "--gc-sections, and gold"));
+  project.edit("CMakeLists.txt", ",--gc-sections", "");
+  project.succeed();
+  EXPECT_TRUE(is_bolted(final / "bin/app"));
+  EXPECT_EQ(printed(final / "bin/app"), sum_for_1000);
+}
+
 TEST_F(BoltInput, ALibraryWhoseStaticTwinIsTrainedShipsWithoutBolt) {
   split_into_library(project, "STATIC", "add_library(twin SHARED work.c)");
   project.pipeline(R"({"targets": ["twin"], "helpers": ["app"]})");

@@ -24,7 +24,7 @@ TEST(Rehearsal, StopsFilesThatFailWhereTheTrainedBuildPassed) {
 TEST(Rehearsal, OnlyWarnsOfTrainingThatCannotBeRepeated) {
   const Project project;
   project.cmake("foreach(name app once near)\nadd_executable(${name} main.c)\n"
-"target_compile_definitions(${name} PRIVATE work=work_of_${name})\nendforeach()");
+                "target_compile_definitions(${name} PRIVATE work=work_of_${name})\nendforeach()");
   project.edit("main.c", "return 0;",
                "#ifndef TRAINING\nif (argc > 2) return 2;\n#endif\nreturn 0;");
   project.pipeline(R"json({"targets": ["app", "once", "near"],

@@ -12,6 +12,8 @@ struct CopyRun {
   fs::path copy;
 
   [[nodiscard]] WorkloadResult run(StepContext& context) const;
+  /// Its commands and what it expects, in one input, since a step may have many workloads.
+  void describe(Inputs& inputs) const;
 };
 
 /// The workloads of one step.
