@@ -26,6 +26,7 @@ for word; do
     -M[FTQ]:* | -include:*) ;;
     *:-E | *:-M | *:-MM | *:-r | *:-###) links='' probe=yes ;;
     *:-c | *:-S | *:-fsyntax-only) links='' ;;
+    "$previous":-*) ;;
     *.c | *.cc | *.cpp | *.cxx | *.c++ | *.C)
       # A profile names a static function after its file, which must be the same in every stage.
       case $word in "$tree"/*) word=$(realpath --relative-to=. -- "$word") ;; esac
