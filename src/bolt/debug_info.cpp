@@ -82,9 +82,9 @@ void DebugInfo::finish(Strings separate) const {
                     "as it was before BOLT, and the rewritten ones are in {}",
                     name_, settings_.dwo_folder.string()));
   if (settings_.by_gcc && dwarf_.version >= 5)
-    context_.warn(fmt::format("the debug info of {} may name wrong source files, since BOLT "
+    context_.warn(fmt::format("the {}debug info of {} may name wrong source files, since BOLT "
                               "renumbers those of GCC's DWARF 5; compile with -gdwarf-4",
-                              name_));
+                              was_compressed_ ? "compressed " : "", name_));
   if (was_compressed_)
     convert("--compress-debug-sections");
 }
