@@ -1,9 +1,8 @@
 // How much of what the benchmarks run did training run too?
 #include "pgo_build/pgo/merge.hpp"
 #include "pgo_build/pgo/review.hpp"
-#include "pgo_build/profile/comparison.hpp"
+#include "pgo_build/pgo/untrained_names.hpp"
 #include "pgo_build/report/display.hpp"
-#include "pgo_build/support/elf.hpp"
 #include "pgo_build/workload/run.hpp"
 #include "pgo_build/workload/variants.hpp"
 
@@ -22,7 +21,6 @@ namespace {
 constexpr double enough_coverage = 0.9;
 /// How many times its "timeout" a benchmark may take with counters.
 constexpr double counted_slowdown = 10;
-/// Lines of "NUMBER NAME", since GCC's profiles know a function only by a number.
 constexpr const char* gcc_names_file = "names";
 
 /// Leaves a profile in `output`, or nothing if the benchmark fails or counts nothing.
@@ -50,7 +48,7 @@ struct CountBenchmark {
         throw Error(*result.failure);
       recorder->finish(context, output);
       if (is_gcc)
-        write_gcc_names();
+        write_gcc_names(bound.variant->built, output / gcc_names_file);
     } catch (const Error& error) {
       context.log("left out of the training coverage: " + error.render());
       context.out().make_empty(output);
@@ -59,20 +57,10 @@ struct CountBenchmark {
     bound.clean_up(context.out());
     return {.outputs = {output}};
   }
-
-private:
-  void write_gcc_names() const {
-    std::string lines;
-    for (const auto& [target, built] : bound.variant->built.targets)
-      if (built.is_loadable() && is_elf(built.file))
-        for_each_gcov_function(built.file, [&](std::string_view name, std::uint32_t number) {
-          lines += fmt::format("{} {}\n", number, name);
-        });
-    write_file(output / gcc_names_file, lines);
-  }
 };
 
 struct CompareWithTraining {
+  fs::path tree;
   fs::path training;
   std::vector<WeightedInput> benchmarks;
   fs::path llvm_profdata;
@@ -92,36 +80,31 @@ struct CompareWithTraining {
     const ProfileTools tools{context, llvm_profdata};
     context.out().discard(sum);
     merge_profiles(counted, sum, tools);
-    const Coverage coverage = training_coverage(training, sum, tools);
+    Coverage coverage = training_coverage(training, sum, tools);
     context.out().discard(sum);
+    const bool is_low = coverage.share.value_or(1) < enough_coverage;
+    if (const fs::path names = counted.front().path.parent_path() / gcc_names_file;
+        fs::exists(names))
+      name_gcc_functions(coverage.untrained, names);
+    else if (is_low)
+      name_inlined_functions(coverage.untrained, tree);
     Covered covered{coverage.share};
     for (const UntrainedFunction& function : coverage.untrained)
       covered.untrained.push_back({function.name, function.count});
-    if (const fs::path names = counted.front().path.parent_path() / gcc_names_file;
-        fs::exists(names))
-      name_gcc_functions(covered.untrained, names);
-    if (covered.share.value_or(1) < enough_coverage)
+    if (is_low)
       warn(covered, context);
     return {.result = covered};
   }
 
 private:
-  static void name_gcc_functions(std::vector<FunctionCount>& functions, const fs::path& names) {
-    for_each_line(names, [&](std::string_view line) {
-      const std::size_t blank = line.find(' ');
-      for (FunctionCount& function : functions)
-        if (function.name.ends_with(fmt::format(";{}", line.substr(0, blank))))
-          function.name = line.substr(blank + 1);
-    });
-  }
-
   static void warn(const Covered& covered, StepContext& context) {
     constexpr std::size_t most_named = 3;
     Strings names;
     for (const FunctionCount& function : covered.untrained)
-      if (const std::string name = read_function_name(function.name).name;
+      if (const std::string name =
+              replace_all(read_function_name(function.name).name, "(anonymous namespace)::", "");
           names.size() < most_named)
-        names.push_back(name.substr(0, name.find('(', 1)));
+        names.push_back(name.substr(0, name.find('(')));
     context.warn(
         fmt::format("training covered only {:.1f}% of what the benchmarks run, and the rest is "
                     "optimized as cold; add a workload that runs {}",
@@ -138,10 +121,11 @@ void plan_coverage(Plan& plan, const Tree& tree, const Profile& profile,
       !request.optimized_build || !request.pgo.reviews_training)
     return;
   const std::string id = "profile.coverage";
-  CompareWithTraining compare{.training = profile.file,
+  CompareWithTraining compare{.tree = tree.path,
+                              .training = profile.file,
                               .llvm_profdata = plan.tools.compiler.profdata,
                               .sum = plan.layout.work(id)};
-  StepIds needs{profile.step};
+  StepIds needs{profile.step, tree.build};
   for (Workload workload : request.pipeline.benchmark) {
     if (workload.timeout_seconds)
       *workload.timeout_seconds *= counted_slowdown;

@@ -20,6 +20,18 @@ std::string without_folder(const std::string& name) {
   return file_end == std::string::npos ? name : name.substr(name.rfind('/', file_end) + 1);
 }
 
+UntrainedFunction untrained_part(const FunctionCounts& function, const std::vector<bool>& ran) {
+  UntrainedFunction missed{function.name};
+  for (std::size_t block = 0; block < function.blocks.size(); ++block) {
+    if (function.blocks[block] == 0 || (block < ran.size() && ran[block]))
+      continue;
+    missed.count = saturating_sum(missed.count, function.blocks[block]);
+    if (!ran.empty())
+      missed.blocks[block] = function.blocks[block];
+  }
+  return missed;
+}
+
 /// The counts of a profile's functions that ran.
 struct BlockCounts {
   using Body = std::pair<std::string, std::uint64_t>; ///< A name, and a hash of the control flow.
@@ -62,7 +74,6 @@ Coverage training_coverage(const fs::path& training, const fs::path& use,
       trained[hash_number(function.name, function.hash)].assign(function.blocks.begin(),
                                                                 function.blocks.end());
   });
-  constexpr std::size_t most_listed = 10;
   Coverage coverage;
   std::vector<UntrainedFunction>& listed = coverage.untrained;
   double total = 0;
@@ -71,18 +82,15 @@ Coverage training_coverage(const fs::path& training, const fs::path& use,
     if (function.count == 0 || repeats_first_round(function))
       return;
     const std::vector<bool>& ran = trained[hash_number(function.name, function.hash)];
-    std::uint64_t missed = 0;
-    for (std::size_t block = 0; block < function.blocks.size(); ++block)
-      if (block >= ran.size() || !ran[block])
-        missed = saturating_sum(missed, function.blocks[block]);
+    const UntrainedFunction missed = untrained_part(function, ran);
     total += static_cast<double>(function.count);
-    outside += static_cast<double>(missed);
-    if (missed == 0)
+    outside += static_cast<double>(missed.count);
+    if (missed.count == 0)
       return;
     listed.insert(
-        std::ranges::upper_bound(listed, missed, std::greater<>(), &UntrainedFunction::count),
-        {function.name, missed});
-    listed.resize(std::min(listed.size(), most_listed));
+        std::ranges::upper_bound(listed, missed.count, std::greater<>(), &UntrainedFunction::count),
+        missed);
+    listed.resize(std::min(listed.size(), untrained_listed));
   });
   if (total > 0)
     coverage.share = 1 - (outside / total);

@@ -35,8 +35,9 @@ TEST_F(TwoProfiles, CoverageGoesByBlocksAndNamesTheLargestMissFirst) {
       tools);
   EXPECT_EQ(coverage.share, 0.25);
   EXPECT_THAT(coverage.untrained,
-              ElementsAre(testing::FieldsAre("cold", 400), testing::FieldsAre("half", 300),
-                          testing::FieldsAre("changed", 50)));
+              ElementsAre(testing::FieldsAre("cold", 400, testing::IsEmpty()),
+                          testing::FieldsAre("half", 300, ElementsAre(Pair(1, 300))),
+                          testing::FieldsAre("changed", 50, testing::IsEmpty())));
   EXPECT_EQ(training_coverage(training, training, tools).share, 1.0);
   EXPECT_EQ(training_coverage(training, profile("idle", {{"warm", {0}}}), tools).share,
             std::nullopt);

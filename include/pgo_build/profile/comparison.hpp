@@ -8,11 +8,15 @@ namespace pgo_build {
 struct UntrainedFunction {
   std::string name;
   std::uint64_t count = 0; ///< In its blocks that training never ran.
+  /// That count by the index of the block; empty if training never entered the function.
+  std::map<std::size_t, std::uint64_t> blocks;
 };
+
+inline constexpr std::size_t untrained_listed = 10;
 
 struct Coverage {
   std::optional<double> share;              ///< Null if the use counted nothing.
-  std::vector<UntrainedFunction> untrained; ///< At most 10, the largest count first.
+  std::vector<UntrainedFunction> untrained; ///< The largest count first.
 };
 
 /// The share of the counts of `use` that lies in blocks which `training` ran. Both are
