@@ -2,7 +2,7 @@
 
 #include "pgo_build/cmake/compile_commands.hpp"
 #include "pgo_build/project/program_links.hpp"
-#include "pgo_build/support/runner.hpp"
+#include "pgo_build/toolchain/versions.hpp"
 #include "pgo_build/tune/tuned_file.hpp"
 
 #include <algorithm>
@@ -41,7 +41,8 @@ std::map<std::string, fs::path> installed_compilers() {
   for (const fs::path& driver : drivers) {
     try {
       const Toolchain toolchain = probe_toolchain(driver);
-      if (!toolchain.is_clang() || !runtime_library(toolchain, "profile").empty())
+      if (!is_too_old(toolchain.is_clang() ? "clang" : "gcc", toolchain.version) &&
+          (!toolchain.is_clang() || !runtime_library(toolchain, "profile").empty()))
         compilers.emplace(toolchain.name(), toolchain.cc);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): one that does not run is not a choice.
     }

@@ -210,8 +210,14 @@ private:
     console_.note("tune: the search chose " + winner.name + "; fresh rounds give its verdict");
     const std::shared_ptr<Plan> plan = begin_with_baseline(request);
     std::vector<Candidate> candidates;
-    if (has_winner)
-      candidates.emplace_back(plan_candidates(*plan).back()).name = winner.name;
+    if (has_winner) {
+      candidates = plan_candidates(*plan);
+      // The build from before BOLT is not timed: choosing between the two would flatter the result.
+      candidates.front().is_fallback = true;
+      candidates.front().name = winner.name + "-before-bolt";
+      candidates.back().is_fallback = false;
+      candidates.back().name = winner.name;
+    }
     plan_choice(*plan, candidates);
     if (request.pgo.export_folder != asked_.request.pgo.export_folder) {
       const std::string warning = "the winner has no PGO, so --export has nothing to write";
