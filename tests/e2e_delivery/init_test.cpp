@@ -135,7 +135,7 @@ install(TARGETS core))");
   const Ran ran = init({"-DBACKEND=x", "--compiler=gcc", "--train",
                         "${cc} use.c ${target:core} ${link_flags} -o ${work}/use && ${work}/use"});
   EXPECT_THAT(ran.out, HasSubstr("no benchmark")) << ran.err;
-  const fs::path out = project.source / "out";
+  const fs::path out = project.source / "build/cmake/out";
   const Ran run = run_program({.args = {built_program("pgo-build")}, .cwd = project.source}, out);
   ASSERT_EQ(run.exit_code, 0) << run.err;
   EXPECT_THAT(run.report.at("compiler").dump(), HasSubstr("gcc"));
