@@ -165,6 +165,7 @@ private:
     try {
       Request request = requests_.for_candidate(trial.settings, space_);
       request.pgo.reviews_training = false;
+      request.pgo.profile_output.clear(); // That file is for the winner's.
       plan = begin_with_baseline(std::move(request));
       const Candidate candidate = plan_candidates(*plan).back();
       const StepId publish = plan_shipping(*plan, {candidate}, std::nullopt);
