@@ -9,10 +9,16 @@ namespace {
 constexpr std::size_t most_advice = 3;
 constexpr double enough_of_a_profile = 0.9;
 constexpr double notable_share_of_time = 0.2;
+constexpr std::uint64_t count_of_real_work = 100;
 
 bool has_step(const RunReport& report, std::string_view prefix) {
   return std::ranges::any_of(report.steps,
                              [&](const StepResult& step) { return step.id.starts_with(prefix); });
+}
+
+bool trained_on_nothing(const RunReport& report) {
+  return !report.training.empty() && !report.hottest.empty() &&
+         report.hottest.front().count < count_of_real_work;
 }
 
 bool slowed_a_benchmark(const RunReport::Variant* variant) {
@@ -59,6 +65,8 @@ Strings next_things_to_try(const RunReport& report, const std::string& verdict) 
   if (const std::string text = advice_on_measuring(report, verdict); !text.empty())
     advice.insert(verdict == "unmeasured" ? advice.begin() : advice.end(), text);
   append(advice, report.suggestions);
+  if (trained_on_nothing(report))
+    advice.insert(advice.begin(), "train on real input, with --train or in the pipeline file");
   if (advice.empty() && verdict == "faster")
     advice.emplace_back("use the files in final/");
   else if (advice.empty() && !report.searched)

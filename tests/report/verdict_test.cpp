@@ -100,6 +100,10 @@ TEST(Verdict, AdvisesByTheFigures) {
   EXPECT_THAT(verdict_of(faster).next, ElementsAre(HasSubstr("use the files")));
   EXPECT_THAT(verdict_of(unproven).next, ElementsAre(HasSubstr("--tune")));
   EXPECT_THAT(verdict_of(shipping_at({})).next, ElementsAre(HasSubstr("--measure")));
+  RunReport idle = shipping_at({});
+  idle.training = {{"usage", 1}};
+  idle.hottest = {{"main", 3}};
+  EXPECT_THAT(verdict_of(idle).next, ElementsAre(HasSubstr("real input"), HasSubstr("--measure")));
   EXPECT_EQ(advice(unproven, [](RunReport& r) { r.searched = true; }), "");
   EXPECT_THAT(advice(unproven, [](RunReport& r) { r.noisy = true; }), HasSubstr("quiet machine"));
   EXPECT_THAT(advice(faster, [](RunReport& r) { r.timed_training = true; }),
