@@ -69,6 +69,13 @@ struct MergeProfiles {
         .outputs = {output}};
     outcome.result.training = std::move(training);
     if (!published.empty()) {
+      // GCC's profile is a folder, which no file can be renamed over.
+      const OutFolder& out = context.out();
+      if (fs::is_directory(published) && !fs::is_directory(output) && out.is_ours(published)) {
+        out.discard(published);
+        if (published.parent_path() == out.root())
+          out.claim({published.filename()});
+      }
       publish_copy(output, published);
       outcome.outputs.push_back(published);
     }
