@@ -153,7 +153,7 @@ void Ledger::give_up(std::size_t step, const Cost& cost) {
   }
 }
 
-void Ledger::release(std::size_t step, const Paths& /*sources*/) {
+void Ledger::release(std::size_t step) {
   records_[step].released = true;
   store_.save(graph_.steps()[step].id, records_[step]);
 }

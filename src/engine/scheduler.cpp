@@ -267,8 +267,7 @@ private:
     node.state = State::Settled;
     node.forced.clear();
     node.inputs.reset();
-    if (node.runs != Runs::ToLook)
-      node.action.reset();
+    node.action.reset();
     StepResult& result = node.result;
     if (node.succeeded())
       run_.results.set(result.id, ledger_.record(i).facts);
@@ -303,7 +302,7 @@ private:
       for (const StepId& id : disposable.makers) {
         const std::size_t i = graph_.index_of(id);
         if (!ledger_.record(i).released)
-          ledger_.release(i, nodes_[i].action ? nodes_[i].action->tracked_sources() : Paths());
+          ledger_.release(i);
       }
       for (const fs::path& folder : disposable.folders)
         if (out_.is_ours(folder)) // Not a parse cache that --cache-dir keeps elsewhere.

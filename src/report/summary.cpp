@@ -14,7 +14,9 @@ Strings variant_row(const RunReport& report, const RunReport::Variant& variant) 
   const bool shipped = variant.name == report.shipped;
   const bool baseline = variant.name == "baseline";
   // The other candidates of a search are not audited.
-  const bool audited = variant.name == "pgo" || variant.name == "bolt" || (shipped && !baseline);
+  const bool audited =
+      !baseline &&
+      (shipped || (!report.searched && (variant.name == "pgo" || variant.name == "bolt")));
   Strings row{printable(variant.name), variant.speedup ? show_ratio(variant.speedup->ratio) : "",
               variant.speedup && !baseline ? show_interval(*variant.speedup) : ""};
   append(row, show_timing(variant.timing));

@@ -54,8 +54,6 @@ public:
   /// A change to something that the step read last time, which `describe` cannot know beforehand;
   /// empty if there is none. Asked only of a step that is otherwise current.
   [[nodiscard]] virtual std::string find_change(FileHashes& hashes, bool released) const = 0;
-  /// The files that the build tool tracks, for telling that later without the tool's own records.
-  [[nodiscard]] virtual Paths tracked_sources() const = 0;
 };
 
 template <typename Work> class ActionOf final : public Action {
@@ -94,11 +92,6 @@ public:
     if constexpr (requires { &Work::find_change; })
       return work_.find_change(hashes, released);
     return "";
-  }
-  [[nodiscard]] Paths tracked_sources() const override {
-    if constexpr (requires { &Work::tracked_sources; })
-      return work_.tracked_sources();
-    return {};
   }
 
 private:

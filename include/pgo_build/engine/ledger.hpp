@@ -23,7 +23,7 @@ public:
   /// Adds the cost of a run that did not finish. Never throws: that run has its own error.
   void give_up(std::size_t step, const Cost& cost);
   /// Notes that the step's files are about to be deleted.
-  void release(std::size_t step, const Paths& sources = {});
+  void release(std::size_t step);
 
   [[nodiscard]] const Record& record(std::size_t step) const { return records_[step]; }
   [[nodiscard]] FileHashes& hashes() { return hashes_; }
