@@ -75,6 +75,11 @@ struct Install {
   /// Nothing tells what a rule reads, so it runs each time, unless that takes seconds.
   [[nodiscard]] Runs runs() const { return large ? Runs::WhenStale : Runs::ToLook; }
 
+  /// --low-disk builds a deleted tree again after any change, and a rule may read what changed.
+  [[nodiscard]] std::string find_change(FileHashes& /*hashes*/, bool released) const {
+    return released && !large && !OutFolder::is_discarded(tree) ? "its rules can run again" : "";
+  }
+
   void describe(Inputs& inputs) const {
     inputs.value("\"install\"", targets ? join(*targets, " ") : "the project's rules");
     inputs.value("the list of targets", join(products, " "));
