@@ -56,7 +56,8 @@ void verify_libraries(const fs::path& file, const std::string& name, const Plan&
 bool holds_text(const fs::path& file, const std::string& text) {
   bool found = false;
   std::string window;
-  for_each_block(file, [&](std::string_view block) {
+  // Debug info and notes record the flags of the build, which name its folders to no effect.
+  (is_elf(file) ? for_each_loaded_block : for_each_block)(file, [&](std::string_view block) {
     window = window.substr(window.size() - std::min(window.size(), text.size())) += block;
     found = found || ::memmem(window.data(), window.size(), text.data(), text.size()) != nullptr;
   });
@@ -65,15 +66,19 @@ bool holds_text(const fs::path& file, const std::string& text) {
 
 /// Such a path works only on this machine, and only while the out folder stays.
 void warn_of_out_folder(const Plan& plan, const Prefix& prefix, StepContext& context) {
-  const std::string path = plan.layout.out.string() + "/";
-  // Debug info and __FILE__ name the sources, which may lie in the out folder.
-  const std::string text =
-      is_within(plan.request.source, plan.layout.out) ? plan.layout.final_folder().string() : path;
+  const std::string final_folder = plan.layout.final_folder();
+  // __FILE__ names the sources, which may lie in the out folder.
+  const std::string any_folder = is_within(plan.request.source, plan.layout.out)
+                                     ? final_folder
+                                     : plan.layout.out.string() + "/";
   Strings names;
-  for (const fs::path& file : files_under(prefix.root))
+  for (const fs::path& file : files_under(prefix.root)) {
+    // An archive's objects record the flags of the build too.
+    const std::string& text = is_archive(file) ? final_folder : any_folder;
     if (fs::is_symlink(file) ? contains(fs::read_symlink(file).string(), text)
                              : fs::is_regular_file(file) && holds_text(file, text))
       names.push_back(file.lexically_relative(prefix.root));
+  }
   if (names.empty())
     return;
   constexpr std::size_t most_named = 5;

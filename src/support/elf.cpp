@@ -19,6 +19,10 @@ std::string build_id_in(Elf_Scn* notes) {
   return to_hex({static_cast<const char*>(data->d_buf) + value, note.n_descsz});
 }
 
+bool is_loaded(const GElf_Shdr& section) {
+  return (section.sh_flags & SHF_ALLOC) != 0 && section.sh_type != SHT_NOBITS;
+}
+
 bool is_run_path(const GElf_Dyn& entry) {
   return entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH;
 }
@@ -128,13 +132,20 @@ void for_each_gcov_function(
   });
 }
 
+void for_each_loaded_block(const fs::path& file, const ByteSink& sink) {
+  const ElfFile elf(file);
+  elf.for_each_section([&](Elf_Scn*, const GElf_Shdr& header) {
+    if (is_loaded(header))
+      elf.for_each_block(header.sh_offset, header.sh_size, sink);
+  });
+}
+
 std::string hash_loaded_image(const fs::path& file) {
-  constexpr std::uint64_t block = 1 << 20;
   const ElfFile elf(file);
   const std::vector<GElf_Phdr> segments = elf.segments();
   Hasher hasher;
   elf.for_each_section([&](Elf_Scn*, const GElf_Shdr& header) {
-    if ((header.sh_flags & SHF_ALLOC) == 0 || header.sh_type == SHT_NOBITS)
+    if (!is_loaded(header))
       return;
     for (const GElf_Phdr& segment : segments) {
       if (segment.p_type != PT_LOAD || header.sh_addr < segment.p_vaddr ||
@@ -142,8 +153,7 @@ std::string hash_loaded_image(const fs::path& file) {
         continue;
       const std::uint64_t start = segment.p_offset + header.sh_addr - segment.p_vaddr;
       hasher.add_field(std::to_string(header.sh_addr), std::to_string(segment.p_flags));
-      for (std::uint64_t done = 0; done < header.sh_size; done += block)
-        hasher.add(elf.bytes(start + done, std::min(block, header.sh_size - done)));
+      elf.for_each_block(start, header.sh_size, [&](std::string_view bytes) { hasher.add(bytes); });
     }
   });
   return hasher.digest();

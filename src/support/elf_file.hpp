@@ -89,6 +89,12 @@ public:
     return block;
   }
 
+  void for_each_block(std::uint64_t offset, std::uint64_t size, const ByteSink& sink) const {
+    constexpr std::uint64_t block = 1 << 20;
+    for (std::uint64_t done = 0; done < size; done += block)
+      sink(bytes(offset + done, std::min(block, size - done)));
+  }
+
 private:
   Descriptor input_;
   ElfHandle elf_;

@@ -36,6 +36,9 @@ void for_each_gcov_function(
     const fs::path& file,
     const std::function<void(std::string_view name, std::uint32_t number)>& sink);
 
+/// Streams the sections that are loaded, and so neither debug info nor symbols.
+void for_each_loaded_block(const fs::path& file, const ByteSink& sink);
+
 /// A hash of the address and bytes of every section that is loaded, as the loader would map them.
 std::string hash_loaded_image(const fs::path& file);
 
