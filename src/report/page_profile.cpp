@@ -40,7 +40,7 @@ Html missed_sections(const RunReport& report) {
                   "have the most counts in other blocks, which the compiler took to be cold.",
                   show_share(report.training_coverage.value_or(0))),
       function_table(report.untrained, highest_count(report.untrained)));
-  HtmlTable files({{"File", "name"}});
+  HtmlTable files({HtmlTable::Column{"File", "name"}});
   for (const std::string& file : report.uninstrumented)
     files.add({Html::format("<code>{}</code>", file)});
   sections += html_section("uninstrumented", "Code without a profile",

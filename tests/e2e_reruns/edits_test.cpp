@@ -4,11 +4,11 @@
 namespace pgo_build::test {
 namespace {
 
-/// The steps that ran, up to the optimized build. What follows it is shipping's own affair.
+/// The steps that ran, up to the optimized build. Audits and shipping have their own tests.
 std::string work_of(const Ran& ran) {
   Strings ids = ran.ran();
   std::erase_if(ids, [](const std::string& id) {
-    return id.starts_with("final.") || id == "optimized.audit";
+    return id.starts_with("final.") || id == "optimized.audit" || id == "profile.uninstrumented";
   });
   return join(ids, " ");
 }
