@@ -5,6 +5,7 @@
 
 #include "pgo_build/parse_cache/compile.hpp"
 #include "pgo_build/parse_cache/settings.hpp"
+#include "pgo_build/support/files.hpp"
 
 #include <chrono>
 
