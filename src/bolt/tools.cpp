@@ -85,7 +85,9 @@ void find_bolt_tools(const Request& request, Tools& tools) {
       throw Error(*refusal);
     require_bolt(request, tools);
   } catch (const Error& error) {
-    if (!request.bolt.optional && !(refusal && request.pipeline.bolt == BoltMode::Auto))
+    const bool may_go_without =
+        request.bolt.optional || (refusal && request.pipeline.bolt == BoltMode::Auto);
+    if (!may_go_without)
       throw;
     tools.warnings.push_back("going on without BOLT: " + error.render());
     tools.bolt_mode = BoltMode::Off;

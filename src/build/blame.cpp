@@ -110,7 +110,7 @@ private:
   void question_custom_command() {
     targets_ = targets_named_by(failed_.command, CodeModel(blame_.tree));
     if (targets_.empty())
-      throw error_;
+      throw Error(error_);
     rebuild_without(suspects_);
   }
 
@@ -181,10 +181,10 @@ private:
   }
 
   [[noreturn]] void acquit() const {
-    Error error = error_;
+    Strings evidence = error_.evidence;
     if (!suspects_.empty())
-      error.evidence.push_back("it fails without " + describe(suspects_) + " too");
-    throw error;
+      evidence.push_back("it fails without " + describe(suspects_) + " too");
+    throw Error(error_.code, error_.what(), error_.fix, evidence);
   }
 
   [[noreturn]] void doubt() const {

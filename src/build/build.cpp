@@ -150,12 +150,11 @@ private:
       throw failure(std::string(error.what()) + ", so the next run configures this tree again",
                     error.fix, error.evidence);
     }
-    if (error.fix != usual_fix ||
-        suspects.empty()) // The disk is full, or the build is a plain one.
-      throw error;
-    const std::optional<FailedCommand> failed = failures.first(tree);
+    // There is nothing to try if the disk is full, or the build is a plain one.
+    const bool worth_trying = error.fix == usual_fix && !suspects.empty();
+    const std::optional<FailedCommand> failed = worth_trying ? failures.first(tree) : std::nullopt;
     if (!failed)
-      throw error;
+      throw Error(error);
     Blame{tool, tree, command_for({}).env, suspects}.find_way_round(*failed, error, context);
   }
 

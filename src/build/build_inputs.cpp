@@ -40,10 +40,13 @@ BuildInputs::BuildInputs(Place place, FileHashes& hashes)
 
 BuildInputs::Changes BuildInputs::compare(bool with_tree) {
   Changes changes;
-  for (const auto& [path, value] : known_["file"])
-    if ((with_tree || !(is_within(path, place_.tree) || hashes_.is_ours(path))) &&
-        (at_start_[path] = look_at_file(path, hashes_)) != value)
+  for (const auto& [path, value] : known_["file"]) {
+    if (!with_tree && (is_within(path, place_.tree) || hashes_.is_ours(path)))
+      continue;
+    at_start_[path] = look_at_file(path, hashes_);
+    if (at_start_[path] != value)
       changes[path] = path + " changed";
+  }
   const Rivals rivals = find_rivals(known_, hashes_, INT64_MAX);
   const Rivals& former = known_["rivals"];
   for (const Rivals* side : {&rivals, &former})
@@ -131,6 +134,7 @@ std::string BuildInputs::why_outdated(const Dependencies& graph, const Dependenc
 std::string BuildInputs::delete_outdated(const Dependencies& graph, const Changes& changes,
                                          const OutFolder& out) {
   std::vector<const std::string*> by_id;
+  by_id.reserve(graph.files.size());
   for (const Dependencies::File& file : graph.files)
     by_id.push_back(changes.contains(file.path) ? &changes.at(file.path) : nullptr);
   std::string reason;

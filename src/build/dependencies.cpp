@@ -133,9 +133,9 @@ private:
       for (const std::string& part : split(word, ',')) {
         const std::size_t slash = part.find('/');
         const std::string_view before = std::string_view(part).substr(0, slash);
-        if (slash == std::string::npos ||
-            !(before.empty() || before.ends_with('=') || before == "@" || before == "<" ||
-              (before.size() == 2 && before[0] == '-')))
+        const bool starts_path = before.empty() || before.ends_with('=') || before == "@" ||
+                                 before == "<" || (before.size() == 2 && before[0] == '-');
+        if (slash == std::string::npos || !starts_path)
           continue;
         if (const std::string path = part.substr(slash); is_existing_file(path))
           known->second.push_back(id_of(path, false));

@@ -39,7 +39,7 @@ SupportObject add_support_object(Plan& plan, const std::string& id, const std::s
     return flag != "-m32" && !flag.starts_with("--target=") && !flag.starts_with("--sysroot=");
   });
   append(flags, plan.tools.compiler.target_flags);
-  const CompileSupport compile{plan.tools.compiler, plan.layout.cache_file(name), object, flags};
+  CompileSupport compile{plan.tools.compiler, plan.layout.cache_file(name), object, flags};
   return {plan.graph.add({id, plan.with_compiler()}, [compile](const Results&) { return compile; }),
           object};
 }

@@ -23,8 +23,8 @@ StepContext::StepContext(std::string id, const OutFolder& out, Observer& observe
 StepContext::~StepContext() {
   try {
     log_.write(log_tail_, log_path_);
-  } catch (
-      const std::exception&) { // NOLINT(bugprone-empty-catch): the step has its result already.
+  } catch (const std::exception&) { // The step has its result already.
+    return;
   }
 }
 

@@ -82,14 +82,14 @@ private:
 StepRef<ProfileInfo> add_import(Plan& plan, const std::string& id, const std::string& title,
                                 const Paths& paths, const fs::path& output) {
   const Tools& tools = plan.tools;
-  const Import import{title,
-                      paths,
-                      scheme_for(plan).profile_kind,
-                      tools.profile_reader.value_or(tools.compiler),
-                      output,
-                      std::ranges::any_of(paths, is_export) ? profile_places(plan.request)
-                                                            : ProfilePlaces(),
-                      plan.layout.tree(training_stage_spec(plan).name)};
+  Import import{title,
+                paths,
+                scheme_for(plan).profile_kind,
+                tools.profile_reader.value_or(tools.compiler),
+                output,
+                std::ranges::any_of(paths, is_export) ? profile_places(plan.request)
+                                                      : ProfilePlaces(),
+                plan.layout.tree(training_stage_spec(plan).name)};
   StepRef<ProfileInfo> step =
       plan.graph.add({id, tools.profile_reader ? StepIds() : plan.with_compiler()},
                      [import](const Results&) { return import; });

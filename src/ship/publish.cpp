@@ -199,8 +199,8 @@ Outcome<> Publish::run(StepContext& context) const { return Publication(*this, c
 StepId add_publish(Plan& plan, const Shipment& shipment, const StepIds& gates) {
   const Layout& layout = plan.layout;
   plan.will_write(layout.final_folder());
-  const Publish publish{shipment.root, layout.final_folder(), layout.publishing(),
-                        layout.out / "final-replaced"};
+  Publish publish{shipment.root, layout.final_folder(), layout.publishing(),
+                  layout.out / "final-replaced"};
   return plan.graph.add({"final.publish", {shipment.prepared}, gates},
                         [publish](const Results&) { return publish; });
 }

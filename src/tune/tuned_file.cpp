@@ -12,7 +12,7 @@ using Keys = nlohmann::ordered_json;
 Keys without_defaults(const Keys& object) {
   Keys kept = Keys::object();
   for (const auto& [key, value] : object.items())
-    if (!value.empty() && value != false && value != "")
+    if (!value.empty() && value != false && value != Keys(""))
       kept[key] = value;
   return kept;
 }

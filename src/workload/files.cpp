@@ -85,10 +85,12 @@ void WorkloadFiles::walk(const fs::path& path, const Visit& visit) const {
     walk_entry(match, out_.is_ours(path), seen, visit);
 }
 
+bool WorkloadFiles::has_written(const fs::path& file) const {
+  return memory_.written.contains(file) && memory_.written.at(file).writers.contains(key_);
+}
+
 bool WorkloadFiles::is_output(const fs::path& file, const std::string& stamp) const {
-  const auto found = memory_.written.find(file);
-  return found != memory_.written.end() && found->second.stamp == stamp &&
-         found->second.writers.contains(key_);
+  return has_written(file) && memory_.written.at(file).stamp == stamp;
 }
 
 void WorkloadFiles::describe(Inputs& inputs) const {
@@ -129,10 +131,8 @@ void WorkloadFiles::after_run(StepContext& context) {
       const bool is_new = old == before_.end();
       if (!present.insert(id).second || (!is_new && old->second.first == hash_number(stamp)))
         return;
-      const bool was_its_own =
-          memory_.written.contains(file) && memory_.written[file].writers.contains(key_);
       const bool again = earlier.contains(file) || (is_new && earlier.contains(file.parent_path()));
-      if (was_its_own || again || (is_new && named_.contains(file))) {
+      if (again || has_written(file) || (is_new && named_.contains(file))) {
         memory_.written[file].stamp = stamp;
         memory_.written[file].writers.insert(key_);
         wrote = true;

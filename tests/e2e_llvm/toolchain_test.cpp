@@ -191,8 +191,8 @@ TEST(MiniLlvm, ShipsAndUsesTheRuntimesAndToolsOfAPortableRelease) {
                     "--target=clangd",
                     "--training=standard",
                     "--train",
-                    "make=$(command -v make) here=$PWD; cd ${work} && PATH=${bin} $make -f "
-                    "$here/kernel/Makefile SOURCE=$here/kernel",
+                    ("make=$(command -v make) here=$PWD; cd ${work} && PATH=${bin} $make -f "
+                     "$here/kernel/Makefile SOURCE=$here/kernel"),
                     "-DCLANG_DEFAULT_CXX_STDLIB=libc++",
                     "-DCLANG_DEFAULT_UNWINDLIB=libunwind",
                     "-DCOMPILER_RT_BUILD_SANITIZERS=ON",

@@ -11,13 +11,13 @@ using testing::HasSubstr;
 
 TEST(Table, ShowsEachVariant) {
   EXPECT_EQ(split(render_table(full_report()), '\n'),
-            Strings({"Variant   Speedup    95% interval      Time     CPU    Memory       Size"
-                     "  Profile applied  Shipped",
+            Strings({("Variant   Speedup    95% interval      Time     CPU    Memory       Size"
+                      "  Profile applied  Shipped"),
                      "baseline                                                       146.5 KiB",
-                     "pgo         1.31x  1.28x to 1.34x                              136.7 KiB"
-                     "            99.8%",
-                     "bolt        1.36x  1.32x to 1.40x  250.0 ms  1.50 s  30.0 MiB    4.2 MiB"
-                     "            99.8%      yes",
+                     ("pgo         1.31x  1.28x to 1.34x                              136.7 KiB"
+                      "            99.8%"),
+                     ("bolt        1.36x  1.32x to 1.40x  250.0 ms  1.50 s  30.0 MiB    4.2 MiB"
+                      "            99.8%      yes"),
                      "bolt: with bolt=on; beat pgo at 1.04x (1.01x to 1.07x)"}));
 }
 

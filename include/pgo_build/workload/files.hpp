@@ -43,6 +43,7 @@ private:
   void walk(const fs::path& path, const Visit& visit) const;
   void walk_entry(const fs::path& path, bool inside_out, std::set<fs::path>& seen,
                   const Visit& visit) const;
+  [[nodiscard]] bool has_written(const fs::path& file) const;
   [[nodiscard]] bool is_output(const fs::path& file, const std::string& stamp) const;
 
   const OutFolder& out_;
