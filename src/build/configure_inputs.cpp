@@ -163,29 +163,27 @@ void ConfigureInputs::watch_path(const std::string& kind, const fs::path& path) 
 
 void ConfigureInputs::watch_traced(const std::string& command, const Strings& args,
                                    const fs::path& folder) {
-  static const Strings reading{"READ", "STRINGS", "SIZE", "MD5", "COPY", "COPY_FILE", "INSTALL"};
-  const std::string& first = args.front();
-  Strings words{command}; // The word before args[i] is words[i].
-  append(words, args);
-  const bool reads = command != "file" || contains(reading, first) || first.starts_with("SHA");
-  const auto watch_word = [&](std::size_t i, const fs::path& path) {
-    const std::string& before = words[i];
-    if (command == "if" || command == "elseif") {
-      if (before == "EXISTS" || before == "IS_DIRECTORY")
-        watch_path("exists", path);
-    } else if (command.starts_with("find_") || command == "aux_source_directory") {
-      for (const char* pattern : {"*", "include/*", "lib/*"})
-        watch_path("glob", path / pattern);
-    } else if (command == "file" && first.starts_with("GLOB")) {
-      if (i > 1 && before != "RELATIVE")
-        watch_path(to_lower(first), path);
-    } else if (reads) {
-      watch_path("file", path);
-    }
-  };
   for (std::size_t i = 0; i < args.size(); ++i)
     for (const std::string& word : split(args[i], ';'))
-      watch_word(i, word.starts_with("../") ? folder / word : fs::path(word));
+      watch_argument(command, args, i, word.starts_with("../") ? folder / word : fs::path(word));
+}
+
+void ConfigureInputs::watch_argument(const std::string& command, const Strings& args, std::size_t i,
+                                     const fs::path& path) {
+  static const Strings reading{"READ", "STRINGS", "SIZE", "MD5", "COPY", "COPY_FILE", "INSTALL"};
+  const std::string& first = args.front();
+  if (command == "if" || command == "elseif") {
+    if (i > 0 && (args[i - 1] == "EXISTS" || args[i - 1] == "IS_DIRECTORY"))
+      watch_path("exists", path);
+  } else if (command.starts_with("find_") || command == "aux_source_directory") {
+    for (const char* pattern : {"*", "include/*", "lib/*"})
+      watch_path("glob", path / pattern);
+  } else if (command == "file" && first.starts_with("GLOB")) {
+    if (i > 1 && args[i - 1] != "RELATIVE")
+      watch_path(to_lower(first), path);
+  } else if (command != "file" || contains(reading, first) || first.starts_with("SHA")) {
+    watch_path("file", path);
+  }
 }
 
 /// A package that is installed there, or removed, changes what find_package finds.

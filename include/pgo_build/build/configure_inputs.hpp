@@ -34,6 +34,9 @@ private:
   void watch(const std::string& kind, const std::string& subject);
   void watch_path(const std::string& kind, const fs::path& path);
   void watch_traced(const std::string& command, const Strings& args, const fs::path& folder);
+  /// `path` is a word of `args[i]`.
+  void watch_argument(const std::string& command, const Strings& args, std::size_t i,
+                      const fs::path& path);
   void watch_search_folders(const fs::path& tree);
 
   Place place_;
