@@ -38,7 +38,8 @@ struct Build {
   Strings idle_helpers; ///< Those of `targets` that need no build here if they are programs.
   Environment env;
   Environment
-      launcher_env; ///< It only makes compiles cheaper, so a pasted command needs none of it.
+      launcher_env;   ///< It only makes compiles cheaper, so a pasted command needs none of it.
+  fs::path own_cache; ///< A parse cache that no other step reads; may be empty.
   bool for_install = false; ///< Also build what the project's install rules need.
   BuildInputs::Place watched;
   std::vector<Suspect> suspects;
@@ -84,6 +85,8 @@ struct Build {
       throw;
     }
     inputs.after_build(!idle, context.out());
+    if (!own_cache.empty())
+      context.out().discard(own_cache);
     for (const std::string& warning : ways_round(tree))
       context.warn(warning);
     built.generation = idle ? context.previous.value("generation", "") : "";
@@ -196,18 +199,24 @@ private:
   }
 };
 
-Environment launcher_environment(const Plan& plan, const Tree& tree, const Configured& configured) {
-  if (!plan.tools.compiler.is_clang())
+Environment launcher_environment(const Plan& plan, const Tree& tree, StageKind stage,
+                                 const Configured& configured) {
+  const Toolchain& compiler = plan.tools.compiler_of(stage);
+  if (!compiler.is_clang())
     return {};
   Environment env{{"PGO_BUILD_CC_STATS", plan.layout.parse_counts()}};
-  if (!plan.request.project.parse_cache)
+  Environment headers = plan.project->launcher_settings();
+  // No other stage has stage1's compiler, so only precompiled headers make its compiles cheaper.
+  const bool alone = stage == StageKind::Stage1;
+  if (!plan.request.project.parse_cache || (alone && headers.empty()))
     return env;
-  env.merge(plan.project->launcher_settings());
-  env["PGO_BUILD_CC_CACHE"] = plan.layout.parse_cache();
+  env.merge(headers);
+  env["PGO_BUILD_CC_CACHE"] = alone ? plan.layout.stage1_cache() : plan.layout.parse_cache();
   env["PGO_BUILD_CC_BUILD_DIR"] = tree.path;
   env["PGO_BUILD_CC_COMPILER"] = configured.compiler;
-  env["PGO_BUILD_CC_COMPILER_DIR"] = real_path(plan.tools.compiler.cc).parent_path();
-  if (const LtoMode lto = plan.project->lto_under(plan.request.pipeline.lto); does_lto(lto))
+  env["PGO_BUILD_CC_COMPILER_DIR"] = real_path(compiler.cc).parent_path();
+  if (const LtoMode lto = plan.project->lto_under(plan.request.pipeline.lto);
+      does_lto(lto) && !alone)
     env["PGO_BUILD_CC_LTO"] = to_string(lto);
   return env;
 }
@@ -233,10 +242,11 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
     append_new(build.targets, plan.project->optional_targets(spec));
     std::erase_if(build.targets,
                   [&](const std::string& name) { return contains(configured.absent, name); });
-    if (spec.kind != StageKind::Stage1) {
-      build.launcher_env = launcher_environment(plan, tree, configured);
+    build.launcher_env = launcher_environment(plan, tree, spec.kind, configured);
+    if (spec.kind == StageKind::Stage1)
+      build.own_cache = plan.layout.stage1_cache();
+    else
       build.idle_helpers = idle_helpers(plan.request, spec.kind);
-    }
     Strings listed = settings_for(plan.request.pipeline, spec.kind).targets;
     append(listed, plan.project->products());
     std::erase_if(build.idle_helpers,
@@ -250,8 +260,7 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
                      tree.path, plan.request.generator};
     if (!plan.request.dry_run)
       build.watched.setup =
-          look_at_compiler(spec.kind == StageKind::Stage1 ? *plan.tools.host : plan.tools.compiler,
-                           plan.request.out, build.env);
+          look_at_compiler(plan.tools.compiler_of(spec.kind), plan.request.out, build.env);
     build.suspects = suspects_of(plan, spec);
     return build;
   });

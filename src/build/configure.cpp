@@ -193,9 +193,7 @@ private:
         !fs::exists(tree / BuildTool{invocation.generator}.manifest()) ||
         !fs::exists(tree / tree_marker_name) || fs::is_empty(tree / tree_marker_name))
       return false;
-    const auto record =
-        RecordStore(out.private_folder() / "state").load(configure_step_name(tree.filename()));
-    return record && record->facts.value("compiler", "") == compiler &&
+    return last_configured({out.root()}, tree.filename()).compiler == compiler &&
            !invocation.value("PGO_BUILD_EXTERNAL") &&
            cached_value(tree, "CMAKE_CACHEFILE_DIR") == tree &&
            cached_value(tree, "CMAKE_HOME_DIRECTORY") == invocation.source;
@@ -249,8 +247,7 @@ Strings required_targets(const Plan& plan, const StageSpec& spec) {
 
 Configure configure_for(const Plan& plan, const Stage& stage, const Results& results) {
   StageSpec spec = stage.spec;
-  Configure configure{.toolchain =
-                          spec.kind == StageKind::Stage1 ? *plan.tools.host : plan.tools.compiler,
+  Configure configure{.toolchain = plan.tools.compiler_of(spec.kind),
                       .targets = required_targets(plan, spec),
                       .optional_targets = plan.project->optional_targets(spec),
                       .included_files = plan.project->included_files(),
@@ -282,6 +279,11 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
 }
 
 } // namespace
+
+Configured last_configured(const Layout& layout, const std::string& stage) {
+  const auto record = RecordStore(layout.hidden() / "state").load(configure_step_name(stage));
+  return record ? record->facts.get<Configured>() : Configured();
+}
 
 StepRef<Configured> add_configure(Plan& plan, const Stage& stage) {
   Step step{configure_step_name(stage.spec.name), plan.with_compiler(stage.needs), stage.after};

@@ -7,8 +7,8 @@
 
 namespace pgo_build {
 
-Strings stage_launcher(const Request& request, const Tools& tools) {
-  if (!tools.compiler.is_clang())
+Strings stage_launcher(const Request& request, const Tools& tools, StageKind stage) {
+  if (!tools.compiler_of(stage).is_clang())
     return tools.launcher;
   // Even without its cache, pgo-build-cc notes which functions found their profile.
   Strings words{Layout{request.out}.launcher()};

@@ -64,7 +64,7 @@ public:
     for (const auto& [target, words] : flags.link_of)
       pass("LINK_OPTIONS_OF_" + target, cmake_option_words(words));
     pass("LTO", stage.lto == LtoMode::Project ? "" : to_string(stage.lto));
-    pass("LAUNCHER", join(stage_launcher(request_, tools_), ";"));
+    pass("LAUNCHER", join(stage_launcher(request_, tools_, stage.kind), ";"));
     pass("EMULATOR", join(tools_.compiler.emulator, ";"));
     if (!request_.pipeline.uninstrumented.empty()) {
       pass("UNINSTRUMENTED", join(request_.pipeline.uninstrumented, ";"));
@@ -133,7 +133,7 @@ private:
         {"cxx", driver(compiler.cxx, "c++")},
         {"ar", compiler.ar.empty() ? "ar" : shell_quote(compiler.ar.string())},
         {"ranlib", compiler.ranlib.empty() ? "ranlib" : shell_quote(compiler.ranlib.string())},
-        {"launcher", shell_join(stage_launcher(request_, tools_))},
+        {"launcher", shell_join(stage_launcher(request_, tools_, stage.kind))},
         {"compile", shell_join(flags.compile)},
         {"link", shell_join(link)}};
     Strings assignments;

@@ -42,6 +42,9 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   const Checkout checkout("llvm project");
   const Ran stage1 = checkout.run({"--lto=thin", "--until=stage1.build"});
   EXPECT_THAT(stage1.ran(), ElementsAre("stage1.configure", "stage1.build")) << stage1.err;
+  EXPECT_THAT(read_file(checkout.out / ".pgo-build/parse-counts"), HasSubstr("parsed precompiled"));
+  EXPECT_FALSE(fs::exists(checkout.out / ".pgo-build/stage1-cache"));
+  EXPECT_FALSE(fs::exists(checkout.out / ".pgo-build/parse-cache"));
 
   const Ran pgo = checkout.run({"--lto=thin"});
   ASSERT_EQ(pgo.exit_code, 0) << pgo.err;
@@ -81,6 +84,13 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_THAT(counts_of(checkout, "select_for_aarch64"),
               testing::ContainsRegex("counts: \\[[1-9]"));
   EXPECT_TRUE(fs::exists(checkout.out / "instrumentation_run/bin/clang"));
+}
+
+TEST(MiniLlvm, WithoutPrecompiledHeadersStage1IsAPlainBuild) {
+  const Ran result = Checkout().run({"--no-precompiled-headers", "--until=stage1.build"});
+  ASSERT_EQ(result.exit_code, 0) << result.err;
+  EXPECT_EQ(result.report["parse_cache"]["parsed"], 0);
+  EXPECT_GT(result.report["parse_cache"]["direct"]["disabled"], 0);
 }
 
 TEST(MiniLlvm, ABoltProfileOfAPlainLinkFitsTheDefaultOne) {

@@ -7,6 +7,9 @@ namespace pgo_build {
 
 StepRef<Configured> add_configure(Plan& plan, const Stage& stage);
 
+/// The saved result of a stage's configure; empty if it has none.
+Configured last_configured(const Layout& layout, const std::string& stage);
+
 inline std::string configure_step_name(const std::string& stage) { return stage + ".configure"; }
 
 } // namespace pgo_build

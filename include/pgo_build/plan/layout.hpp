@@ -26,6 +26,8 @@ struct Layout {
   [[nodiscard]] fs::path parse_cache() const {
     return cache_dir.empty() ? hidden() / "parse-cache" : cache_dir;
   }
+  /// Stage1's own parse cache, which lasts until it is built.
+  [[nodiscard]] fs::path stage1_cache() const { return hidden() / "stage1-cache"; }
   [[nodiscard]] fs::path parse_counts() const { return hidden() / "parse-counts"; }
   [[nodiscard]] fs::path prefix(const std::string& name) const {
     return hidden() / "prefixes" / name;

@@ -82,8 +82,8 @@ public:
   [[nodiscard]] virtual Strings notes() const { return {}; }
 };
 
-/// The compiler launcher of every stage that `tools.compiler` builds.
-Strings stage_launcher(const Request& request, const Tools& tools);
+/// pgo-build-cc if the stage's compiler is clang, and behind it the user's own launcher.
+Strings stage_launcher(const Request& request, const Tools& tools, StageKind stage);
 /// How many links fit the memory at once.
 unsigned link_jobs(LtoMode lto, const std::string& build_type);
 /// Keeps launchers that the environment names away from a `build` workload, which they would spoil.

@@ -28,6 +28,10 @@ struct Tools {
   Strings launcher;
   Strings warnings;
 
+  [[nodiscard]] const Toolchain& compiler_of(StageKind stage) const {
+    return stage == StageKind::Stage1 && host ? *host : compiler;
+  }
+
   /// Something is missing. A dry run only warns of it, and goes on.
   void lacks(const Request& request, const Error& error);
   void need(const Request& request, bool present, const std::string& cause, const std::string& fix);

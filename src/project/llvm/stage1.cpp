@@ -4,6 +4,7 @@
 #include "pgo_build/project/llvm/bootstrap.hpp"
 #include "pgo_build/project/llvm/mistakes.hpp"
 #include "pgo_build/project/llvm/portable.hpp"
+#include "pgo_build/project/llvm/stages.hpp"
 #include "pgo_build/project/llvm/training.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
 
@@ -11,8 +12,6 @@
 
 namespace pgo_build {
 namespace {
-
-constexpr const char* stage1_name = "stage1";
 
 struct VerifyStage1 {
   const LlvmSetup* setup;

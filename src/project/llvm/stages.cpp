@@ -1,5 +1,6 @@
 #include "pgo_build/project/llvm/stages.hpp"
 
+#include "pgo_build/build/configure.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"
@@ -7,6 +8,8 @@
 #include "pgo_build/project/llvm/portable.hpp"
 #include "pgo_build/project/llvm/training.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
+
+#include <algorithm>
 
 namespace pgo_build {
 namespace {
@@ -57,12 +60,26 @@ void choose_lto(const LlvmSetup& setup, CmakeInvocation& invocation, const Stage
     link_small_tools_quickly(invocation, setup.pipeline.targets);
 }
 
+/// A stage1 that was configured without pgo-build-cc, as earlier releases did, stays so. A new
+/// launcher would rebuild it, and so every stage after it.
+Strings stage1_launcher(const LlvmSetup& setup) {
+  const auto names_ours = [&](const std::string& word) {
+    return contains(word, setup.layout.launcher().filename().string());
+  };
+  const Strings last = last_configured(setup.layout, stage1_name).arguments;
+  const bool stays =
+      contains(last, "-DCMAKE_CXX_COMPILER=" + setup.installed_compiler().cxx.string()) &&
+      std::ranges::none_of(last, names_ours);
+  return stays ? setup.tools.launcher
+               : stage_launcher(setup.request, setup.tools, StageKind::Stage1);
+}
+
 } // namespace
 
 CmakeInvocation stage1_invocation(const LlvmSetup& setup) {
   CmakeInvocation invocation = routed_invocation(setup, StageKind::Stage1, LlvmConfigure::Stage1);
   invocation.add_cache({.file = setup.layout.cache_file("llvm-stage1.cmake")});
-  set_compilers(invocation, setup.installed_compiler(), setup.tools.launcher);
+  set_compilers(invocation, setup.installed_compiler(), stage1_launcher(setup));
   default_to_release(invocation);
   if (text_of(invocation, "LLVM_TARGETS_TO_BUILD").empty())
     invocation.add_flag("LLVM_TARGETS_TO_BUILD", "Native");
@@ -108,7 +125,7 @@ CmakeInvocation later_invocation(const LlvmSetup& setup, const StageSpec& stage,
                                  const Strings& tablegens) {
   CmakeInvocation invocation = product_invocation(setup, stage.kind, stage.installs);
   const Toolchain& stage1 = setup.tools.compiler;
-  set_compilers(invocation, stage1, stage_launcher(setup.request, setup.tools));
+  set_compilers(invocation, stage1, stage_launcher(setup.request, setup.tools, stage.kind));
   invocation.add_default("CMAKE_AR", stage1.ar);
   invocation.add_default("CMAKE_RANLIB", stage1.ranlib);
   if (!is_on(invocation, "LLVM_ENABLE_LLD"))

@@ -6,6 +6,8 @@
 
 namespace pgo_build {
 
+inline constexpr const char* stage1_name = "stage1";
+
 CmakeInvocation stage1_invocation(const LlvmSetup& setup);
 Strings stage1_targets(const LlvmSetup& setup);
 
