@@ -67,6 +67,7 @@ void check_target_layout(const Target& target, const fs::path& tree) {
 }
 
 struct Configure {
+  const Project* project;
   CmakeInvocation invocation;
   Toolchain toolchain;
   Strings targets; ///< Each must exist.
@@ -155,6 +156,10 @@ struct Configure {
       adapt_profile(*profile, sources, invocation.source, tree, context);
       outcome.outputs.push_back(profile->to);
     }
+    // An inner build keeps its own cache, and does not see that the outer one made a new compiler.
+    if (!inputs.builds_the_same(outcome.digest))
+      for (const fs::path& path : project->inner_build_state(tree))
+        context.out().discard(path);
     outcome.idle = inputs.record(tree, trace, outcome.digest) && is_precaution;
     context.out().discard(trace);
     write_file(tree / configured_marker_name, "");
@@ -247,7 +252,8 @@ Strings required_targets(const Plan& plan, const StageSpec& spec) {
 
 Configure configure_for(const Plan& plan, const Stage& stage, const Results& results) {
   StageSpec spec = stage.spec;
-  Configure configure{.toolchain = plan.tools.compiler_of(spec.kind),
+  Configure configure{.project = plan.project.get(),
+                      .toolchain = plan.tools.compiler_of(spec.kind),
                       .targets = required_targets(plan, spec),
                       .optional_targets = plan.project->optional_targets(spec),
                       .included_files = plan.project->included_files(),

@@ -136,6 +136,15 @@ std::string ConfigureInputs::find_change() const {
   return change;
 }
 
+bool ConfigureInputs::builds_the_same(const std::string& result) const {
+  const auto recorded = [&](const std::string& kind, const std::string& value) {
+    return known_->contains(kind) && std::ranges::any_of(known_->at(kind), [&](const auto& entry) {
+             return entry.second == value;
+           });
+  };
+  return known_ && recorded("source", source_.id) && recorded("result", result);
+}
+
 Strings ConfigureInputs::trace_arguments(const fs::path& trace) {
   return {"--trace-expand", "--trace-format=json-v1", "--trace-redirect=" + trace.string()};
 }

@@ -228,6 +228,31 @@ TEST(MiniLlvm, ShipsAndUsesTheRuntimesAndToolsOfAPortableRelease) {
   EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/FileCheck"));
 }
 
+TEST(MiniLlvm, ARuntimeFollowsTheDefinitionsAndTheClangThatShips) {
+  const Checkout checkout;
+  const auto shipped_sections = [&](Strings args) {
+    append(args, {"--stage1=auto", "--pgo=none", "-DLLVM_ENABLE_RUNTIMES=compiler-rt",
+                  "-DCOMPILER_RT_BUILD_SANITIZERS=OFF"});
+    const Ran result = checkout.run(args);
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    return read_elf(checkout.out / "final/lib/clang/19/lib/popcount.o").sections;
+  };
+  EXPECT_TRUE(shipped_sections({"-DCOMPILER_RT_DEBUG=ON"}).contains(".debug_info"));
+  EXPECT_FALSE(shipped_sections({}).contains(".debug_info"));
+
+  // A configure that finds nothing new costs no runtime.
+  const fs::path object = checkout.out / "optimized/runtimes/builtins-bins/popcount.o";
+  const auto built_at = fs::last_write_time(object);
+  fs::remove(checkout.out / "optimized/CMakeCache.txt");
+  EXPECT_FALSE(shipped_sections({}).contains(".text.__popcountsi2"));
+  EXPECT_EQ(fs::last_write_time(object), built_at);
+
+  const fs::path driver = checkout.root / "clang/tools/driver/driver.cpp";
+  write_file(driver, replace_all(read_file(driver), "MINI_DEFAULTS",
+                                 R"("-ffunction-sections", MINI_DEFAULTS)"));
+  EXPECT_TRUE(shipped_sections({}).contains(".text.__popcountsi2"));
+}
+
 TEST(MiniLlvm, IsBuiltWithStageOnesLibcxxAgainstASysroot) {
   const Checkout checkout;
   const fs::path sysroot = checkout.scratch / "sysroot";

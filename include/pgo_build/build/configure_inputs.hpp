@@ -23,6 +23,9 @@ public:
   /// Empty if nothing changed since the last `record`.
   [[nodiscard]] std::string find_change() const;
 
+  /// True if the last `record` was of today's sources, and of this result.
+  [[nodiscard]] bool builds_the_same(const std::string& result) const;
+
   /// Arguments that make CMake write its trace.
   static Strings trace_arguments(const fs::path& trace);
   /// The trace may be absent. `result` stands for what the configure made; true if that is the same

@@ -51,6 +51,8 @@ public:
   [[nodiscard]] virtual Environment launcher_settings() const { return {}; }
   /// The files that an invocation names and CMake reads.
   [[nodiscard]] virtual Paths included_files() const { return {}; }
+  /// What must be deleted, in this order, for the builds within a tree's build to start afresh.
+  [[nodiscard]] virtual Paths inner_build_state(const fs::path& /*tree*/) const { return {}; }
   [[nodiscard]] virtual Strings targets(const StageSpec& stage) const = 0;
   /// Built too, if the project has them.
   [[nodiscard]] virtual Strings optional_targets(const StageSpec& /*stage*/) const { return {}; }

@@ -8,6 +8,7 @@
 #include "pgo_build/project/llvm/link.hpp"
 #include "pgo_build/project/llvm/mistakes.hpp"
 #include "pgo_build/project/llvm/portable.hpp"
+#include "pgo_build/project/llvm/runtimes.hpp"
 #include "pgo_build/project/llvm/stage1.hpp"
 #include "pgo_build/project/llvm/stages.hpp"
 #include "pgo_build/project/llvm/training.hpp"
@@ -81,6 +82,10 @@ public:
     return {setup_.layout.cache_file("llvm-stage1.cmake"),
             setup_.layout.cache_file("llvm-compiler-rt.cmake"),
             setup_.layout.cache_file("llvm-project.cmake")};
+  }
+
+  [[nodiscard]] Paths inner_build_state(const fs::path& tree) const override {
+    return runtime_build_state(tree);
   }
 
   [[nodiscard]] Strings targets(const StageSpec& stage) const override {

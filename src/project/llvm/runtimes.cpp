@@ -1,5 +1,6 @@
 #include "pgo_build/project/llvm/runtimes.hpp"
 
+#include "pgo_build/build/observations.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -210,6 +211,22 @@ Strings add_stage1_runtimes(const LlvmSetup& setup, CmakeInvocation& invocation)
   if (is_on(invocation, runtimes_list))
     targets.emplace_back("runtimes");
   return targets;
+}
+
+Paths runtime_build_state(const fs::path& tree) {
+  const fs::path folder = tree / "runtimes";
+  constexpr std::string_view suffix = "-bins";
+  Paths state;
+  for (const std::string& entry : names_in(folder)) {
+    if (!entry.ends_with(suffix))
+      continue;
+    // Both folders stay: the outer build's rules expect them.
+    const std::string name = entry.substr(0, entry.size() - suffix.size());
+    state.push_back(folder / (name + "-stamps") / (name + "-configure"));
+    for (const std::string& file : names_in(folder / entry))
+      state.push_back(folder / entry / file);
+  }
+  return state;
 }
 
 } // namespace pgo_build

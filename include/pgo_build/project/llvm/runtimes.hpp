@@ -25,4 +25,8 @@ Runtimes add_shipped_runtimes(const LlvmSetup& setup, CmakeInvocation& invocatio
 /// Adds what the later stages link with, and returns the targets that build it.
 Strings add_stage1_runtimes(const LlvmSetup& setup, CmakeInvocation& invocation);
 
+/// The stamps and contents of the CMake builds in which LLVM has the new clang compile the
+/// runtimes.
+Paths runtime_build_state(const fs::path& tree);
+
 } // namespace pgo_build
