@@ -228,7 +228,7 @@ TEST(MiniLlvm, ShipsAndUsesTheRuntimesAndToolsOfAPortableRelease) {
   EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/FileCheck"));
 }
 
-TEST(MiniLlvm, ARuntimeFollowsTheDefinitionsAndTheClangThatShips) {
+TEST(MiniLlvm, ARuntimeFollowsItsDefinitionsItsClangAndItsSources) {
   const Checkout checkout;
   const auto shipped_sections = [&](Strings args) {
     append(args, {"--stage1=auto", "--pgo=none", "-DLLVM_ENABLE_RUNTIMES=compiler-rt",
@@ -251,6 +251,12 @@ TEST(MiniLlvm, ARuntimeFollowsTheDefinitionsAndTheClangThatShips) {
   write_file(driver, replace_all(read_file(driver), "MINI_DEFAULTS",
                                  R"("-ffunction-sections", MINI_DEFAULTS)"));
   EXPECT_TRUE(shipped_sections({}).contains(".text.__popcountsi2"));
+
+  const fs::path source = checkout.root / "compiler-rt/popcount.c";
+  const auto written_at = fs::last_write_time(source);
+  write_file(source, replace_all(read_file(source), "si2", "di2"));
+  fs::last_write_time(source, written_at);
+  EXPECT_TRUE(shipped_sections({}).contains(".text.__popcountdi2"));
 }
 
 TEST(MiniLlvm, IsBuiltWithStageOnesLibcxxAgainstASysroot) {
