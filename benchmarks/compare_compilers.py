@@ -12,7 +12,6 @@ import math
 import os
 import random
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from pathlib import Path
 
 from compile_database import Entry, read_entries
 from cpu_time import wait_timed
+from programs import program
 
 LEVELS = {"-O2": ["-O2", "-g0"], "-O0 -g": ["-O0", "-g"]}
 Compilers = dict[str, list[str]]
@@ -106,18 +106,25 @@ def with_common_flags(compilers: Compilers) -> Compilers:
 def warm_up(cases: list[Case], compilers: Compilers) -> None:
     """What wrote a program chose the size of its cached pages, and so a tenth of its speed."""
     for command in compilers.values():
-        with open(shutil.which(command[0]) or command[0], "rb") as file:
+        with open(command[0], "rb") as file:
             os.fsync(file.fileno())
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     for case in {case.group: case for case in cases}.values():
         run_round(Case(case.entry, case.level), compilers, together=False)
 
 
+def named_compiler(text: str) -> tuple[str, list[str]]:
+    name, _, command = text.partition("=")
+    if not (words := shlex.split(command)):
+        raise argparse.ArgumentTypeError(f"give NAME=COMMAND, not {text}")
+    return name, [program(words[0]), *words[1:]]
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", type=Path, nargs="+", help="folders with compile_commands.json")
-    parser.add_argument("--compiler", action="append", required=True, metavar="NAME=COMMAND",
-                        help="twice or more; the first is the reference")
+    parser.add_argument("--compiler", type=named_compiler, action="append", required=True,
+                        metavar="NAME=COMMAND", help="twice or more; the first is the reference")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=20, help="the most files from each folder")
     parser.add_argument("--match", default="", help="draw only paths that this expression finds")
@@ -128,9 +135,8 @@ def parse_options() -> argparse.Namespace:
                          help="run the compilers at once on one core, so that all meet the same "
                               "noise; for small differences")
     options = parser.parse_args()
-    options.compilers = {name: shlex.split(command)
-                         for name, _, command in (text.partition("=") for text in options.compiler)}
-    if len(options.compilers) < 2 or not all(options.compilers.values()):
+    options.compilers = dict(options.compiler)
+    if len(options.compilers) < 2:
         parser.error("give --compiler NAME=COMMAND twice or more, with different names")
     if options.count < 1 or options.jobs < 1 or options.rounds < 2:
         parser.error("--count and --jobs must be at least 1, and --rounds at least 2")

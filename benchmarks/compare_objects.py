@@ -25,6 +25,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compile_database import read_entries
+from programs import program
 
 ELF_SYMBOL_TABLE, ELF_STRING_TABLE, ELF_NO_BITS = 2, 3, 8
 
@@ -226,17 +227,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--match", default="", help="draw only paths that this expression finds")
     parser.add_argument("--lto", choices=["thin", "full"], help="for the optimized compile")
     parser.add_argument("--headers", type=absolute, help="a list of headers to precompile")
-    parser.add_argument("--launcher", default="pgo-build-cc", help="default: the one on PATH")
+    parser.add_argument("--launcher", type=program, default="pgo-build-cc", help="its name or path")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     if options.count < 1 or options.jobs < 1:
         parser.error("--count and --jobs must be at least 1")
     if not options.profile.is_file():
         parser.error(f"there is no profile {options.profile}")
-    launcher = shutil.which(options.launcher)
-    if launcher is None:
-        parser.error(f"cannot find {options.launcher}; give its path with --launcher")
-    options.launcher = os.path.abspath(launcher)
     return options
 
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import median
 
 from cpu_time import run
+from programs import program
 
 
 @dataclass
@@ -101,7 +102,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--lto", choices=["off", "thin", "full"], default="off")
     parser.add_argument("--define", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--llvm", type=path, default="/usr/lib/llvm-19", help="its prefix")
-    parser.add_argument("--program", default="pgo-build", help="its name or absolute path")
+    parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=1,
                         help="6 or more make the range a 95%% interval of the median")

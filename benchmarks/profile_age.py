@@ -22,6 +22,8 @@ from pathlib import Path
 
 import cpu_time
 
+from programs import program
+
 
 class Replay:
     def __init__(self, options: argparse.Namespace, arguments: list[str], scratch: Path) -> None:
@@ -79,7 +81,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--instructions", action="store_true", help="count them too, by valgrind")
     parser.add_argument("--subfolder", default=".", help="where CMakeLists.txt is")
-    parser.add_argument("--program", default="pgo-build", help="its name or path")
+    parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
     end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     options = parser.parse_args(sys.argv[1:end])
 

@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 from cpu_time import wait_timed
+from programs import program
 
 
 def write_project(folder: Path, count: int) -> None:
@@ -63,8 +64,8 @@ def measure(options: argparse.Namespace, scratch: Path, count: int) -> list[floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=200, help="of the smaller project")
-    parser.add_argument("--compiler", default="clang-19")
-    parser.add_argument("--program", default="pgo-build", help="its name or path")
+    parser.add_argument("--compiler", type=program, default="clang-19")
+    parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
     options = parser.parse_args()
     if options.files < 1:
         parser.error("--files must be at least 1")

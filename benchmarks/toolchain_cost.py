@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cpu_time import run
+from programs import program
 
 
 def plain_build(options: argparse.Namespace, tree: Path) -> float:
@@ -45,7 +46,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--define", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--flag", action="append", default=[],
                         help="one more for pgo-build, as in --flag=--bolt=auto")
-    parser.add_argument("--program", default="pgo-build", help="its name or absolute path")
+    parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     if options.work.exists():

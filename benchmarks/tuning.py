@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from cpu_time import run
+from programs import program
 
 
 @dataclass
@@ -63,7 +64,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--flag", action="append", default=[], help="for both runs of pgo-build")
     parser.add_argument("--allow", default="all", help="for --tune-allow; may be empty")
     parser.add_argument("--tune-time", help="for the search, in seconds")
-    parser.add_argument("--program", default="pgo-build", help="its name or absolute path")
+    parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
     options = parser.parse_args()
     if options.work.exists():
         parser.error(f"{options.work} exists; name a new folder")

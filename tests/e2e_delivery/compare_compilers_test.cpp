@@ -16,9 +16,12 @@ TEST(CompareCompilers, CountsEqualObjectsAndNamesACompilerThatFails) {
                        {"arguments", {"cc", "-o", "kept.o", "-c", name}}});
   scratch.write("compile_commands.json", entries.dump());
   const std::string clang = llvm_tool(19, "clang");
+  fs::create_directories(scratch / "elsewhere/bin");
+  fs::create_symlink(clang, scratch / "elsewhere/bin/clang");
   Command script{.args = {"python3", checkout_path("benchmarks/compare_compilers.py"),
                           scratch.path(), "--rounds=2", "--compiler=first=" + clang,
-                          "--compiler=twin=" + clang, "--compiler=other=" + clang + " -Dget=put"}};
+                          "--compiler=twin=bin/clang", "--compiler=other=" + clang + " -Dget=put"},
+                 .cwd = scratch / "elsewhere"};
   using testing::MatchesRegex;
   EXPECT_THAT(
       split(output_of(script), '\n'),
@@ -36,6 +39,9 @@ TEST(CompareCompilers, CountsEqualObjectsAndNamesACompilerThatFails) {
   const Captured broken = capture(script);
   EXPECT_EQ(broken.status.code, 2);
   EXPECT_THAT(broken.err, testing::HasSubstr("broken failed"));
+
+  script.args.back() = "--compiler=absent=bin/gcc";
+  EXPECT_THAT(capture(script).err, testing::HasSubstr("cannot find the program bin/gcc"));
 }
 
 } // namespace
