@@ -21,7 +21,6 @@ import tempfile
 from pathlib import Path
 
 import cpu_time
-
 from programs import program
 
 

@@ -156,11 +156,13 @@ struct Configure {
       adapt_profile(*profile, sources, invocation.source, tree, context);
       outcome.outputs.push_back(profile->to);
     }
+    const bool same_result = inputs.has_same_result(outcome.digest);
     // An inner build keeps its own cache, and does not see that the outer one made a new compiler.
-    if (!inputs.builds_the_same(outcome.digest))
+    if (!same_result || !inputs.has_same_source())
       for (const fs::path& path : project->inner_build_state(tree))
         context.out().discard(path);
-    outcome.idle = inputs.record(tree, trace, outcome.digest) && is_precaution;
+    inputs.record(tree, trace, outcome.digest);
+    outcome.idle = same_result && is_precaution;
     context.out().discard(trace);
     write_file(tree / configured_marker_name, "");
     return outcome;

@@ -14,6 +14,8 @@
 namespace pgo_build {
 namespace {
 
+constexpr const char* source_subject = "the source folder";
+
 /// What `git describe` and `git rev-parse` go by, apart from the files.
 std::string git_state(const fs::path& source) {
   fs::path top = source;
@@ -136,13 +138,16 @@ std::string ConfigureInputs::find_change() const {
   return change;
 }
 
-bool ConfigureInputs::builds_the_same(const std::string& result) const {
-  const auto recorded = [&](const std::string& kind, const std::string& value) {
-    return known_->contains(kind) && std::ranges::any_of(known_->at(kind), [&](const auto& entry) {
-             return entry.second == value;
-           });
-  };
-  return known_ && recorded("source", source_.id) && recorded("result", result);
+bool ConfigureInputs::was(const std::string& kind, const std::string& subject,
+                          const std::string& value) const {
+  return known_ && known_->contains(kind) && known_->at(kind).contains(subject) &&
+         known_->at(kind).at(subject) == value;
+}
+
+bool ConfigureInputs::has_same_source() const { return was("source", source_subject, source_.id); }
+
+bool ConfigureInputs::has_same_result(const std::string& result) const {
+  return was("result", "", result);
 }
 
 Strings ConfigureInputs::trace_arguments(const fs::path& trace) {
@@ -214,9 +219,9 @@ void ConfigureInputs::watch_search_folders(const fs::path& tree) {
   }
 }
 
-bool ConfigureInputs::record(const fs::path& tree, const fs::path& trace,
+void ConfigureInputs::record(const fs::path& tree, const fs::path& trace,
                              const std::string& result) {
-  watch("source", "the source folder");
+  watch("source", source_subject);
   watch("git", "the git revision, branch or tags");
   watch("compiler", "the compiler's environment or configuration");
   watch("variable", "PATH");
@@ -256,7 +261,6 @@ bool ConfigureInputs::record(const fs::path& tree, const fs::path& trace,
   }
   now_["result"][""] = result;
   save_observations(place_.store, now_);
-  return known_ && (*known_)["result"][""] == result;
 }
 
 } // namespace pgo_build

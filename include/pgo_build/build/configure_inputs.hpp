@@ -23,17 +23,19 @@ public:
   /// Empty if nothing changed since the last `record`.
   [[nodiscard]] std::string find_change() const;
 
-  /// True if the last `record` was of today's sources, and of this result.
-  [[nodiscard]] bool builds_the_same(const std::string& result) const;
+  /// Each compares with what an earlier run recorded.
+  [[nodiscard]] bool has_same_source() const;
+  [[nodiscard]] bool has_same_result(const std::string& result) const;
 
   /// Arguments that make CMake write its trace.
   static Strings trace_arguments(const fs::path& trace);
-  /// The trace may be absent. `result` stands for what the configure made; true if that is the same
-  /// as last time.
-  bool record(const fs::path& tree, const fs::path& trace, const std::string& result);
+  /// The trace may be absent. `result` stands for what the configure made.
+  void record(const fs::path& tree, const fs::path& trace, const std::string& result);
 
 private:
   [[nodiscard]] std::string look(const std::string& kind, const std::string& subject) const;
+  [[nodiscard]] bool was(const std::string& kind, const std::string& subject,
+                         const std::string& value) const;
   void watch(const std::string& kind, const std::string& subject);
   void watch_path(const std::string& kind, const fs::path& path);
   void watch_traced(const std::string& command, const Strings& args, const fs::path& folder);
