@@ -13,13 +13,14 @@
 
 namespace pgo_build {
 
-MemoryFile::MemoryFile(std::string_view contents) : file_(::memfd_create("pgo-build-cc", 0)) {
+std::string InheritedFile::path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
+
+MemoryFile::MemoryFile(std::string_view contents)
+    : InheritedFile(Descriptor(::memfd_create("pgo-build-cc", 0))) {
   if (file_.get() < 0)
     throw system_failure("cannot create a file in memory");
   file_.write(contents, "a file in memory");
 }
-
-std::string MemoryFile::path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
 
 ChildResult run_child(const Strings& command, const MemoryFile* output) {
   const MemoryFile errors;

@@ -53,23 +53,50 @@ std::optional<ParseEntry> precompile_set(const Compile& compile, const ParsePlan
   return entry;
 }
 
-ParseEntry find_or_precompile(const Compile& compile, const ParsePlan& plan, const Strings& headers,
-                              const std::string& key, const ParseCacheSettings& settings) {
+struct PrecompiledSet {
+  std::optional<InheritedFile> file; ///< Empty if the headers do not compile alone.
+  std::string messages;
+};
+
+// A precompiled header takes up to 100 MB, and copying that for each source is a noticeable part of
+// its compile. So it is a file of its own, which clang maps, and the entry holds only its hash.
+constexpr const char* header_suffix = ".pch";
+
+std::optional<PrecompiledSet> find_set(const ParseStore& store, const std::string& key) {
+  const auto entry = decode_entry(key, store.load(key));
+  if (!entry || !inputs_unchanged(entry->inputs))
+    return std::nullopt;
+  if (entry->bitcode.empty())
+    return PrecompiledSet();
+  std::optional<InheritedFile> file = store.open(key + header_suffix);
+  if (!file || hash_file(file->path()) != entry->bitcode)
+    return std::nullopt;
+  return PrecompiledSet{std::move(file), entry->messages};
+}
+
+PrecompiledSet save_set(const ParseStore& store, const std::string& key, ParseEntry entry) {
+  PrecompiledSet set{.messages = entry.messages};
+  if (!entry.bitcode.empty()) {
+    set.file = MemoryFile(entry.bitcode); // The store may have no room.
+    store.save(key + header_suffix, entry.bitcode);
+    entry.bitcode = hash_text(entry.bitcode);
+  }
+  store.save(key, encode_entry(key, entry));
+  return set;
+}
+
+PrecompiledSet find_or_precompile(const Compile& compile, const ParsePlan& plan,
+                                  const Strings& headers, const std::string& key,
+                                  const ParseCacheSettings& settings) {
   // A store of their own keeps these large files from evicting parses.
   const ParseStore store(fs::path(settings.cache_folder) / "headers", settings.limit_bytes / 4);
-  const auto find = [&] {
-    auto entry = decode_entry(key, store.load(key));
-    return entry && inputs_unchanged(entry->inputs) ? std::move(entry) : std::nullopt;
-  };
-  if (auto entry = find())
-    return std::move(*entry);
+  if (auto set = find_set(store, key))
+    return std::move(*set);
   const Descriptor lock = store.lock(key);
-  if (auto entry = find())
-    return std::move(*entry);
+  if (auto set = find_set(store, key))
+    return std::move(*set);
   std::optional<ParseEntry> entry = precompile_set(compile, plan, headers);
-  if (entry)
-    store.save(key, encode_entry(key, *entry));
-  return std::move(entry).value_or(ParseEntry());
+  return entry ? save_set(store, key, std::move(*entry)) : PrecompiledSet();
 }
 
 } // namespace
@@ -106,15 +133,15 @@ std::optional<FrontEndRun> parse_with_header_set(const Compile& compile, const P
 
   // What the search paths lead to stands in for them, so that all libraries share one header.
   Hasher key;
+  key.add_field("version", "2"); // In version 1 the entry held the header itself.
   key.add_field("flags", digest_of_flags(compile, plan, settings));
   key.add_field("headers", digest_of_forced_includes(moved.output));
   key.add_field("configuration", join(read_configuration(plain.verbose.config_files).words, "\n"));
-  ParseEntry header = find_or_precompile(compile, plan, headers, key.digest(), settings);
-  if (header.bitcode.empty())
+  const PrecompiledSet header = find_or_precompile(compile, plan, headers, key.digest(), settings);
+  if (!header.file)
     return std::nullopt;
 
-  const MemoryFile precompiled(std::exchange(header.bitcode, {}));
-  Strings command{compile.compiler, "-Xclang", "-include-pch", "-Xclang", precompiled.path()};
+  Strings command{compile.compiler, "-Xclang", "-include-pch", "-Xclang", header.file->path()};
   append(command, plan.args);
   append(command, bitcode_mode());
   ParseEntry parse = product_of(command);

@@ -14,11 +14,18 @@ ParseStore::ParseStore(const fs::path& folder, std::uint64_t limit_bytes)
     : entries_(folder / "entries-1"), size_file_(folder / "size-1"), lock_file_(folder / "locks-1"),
       limit_bytes_(limit_bytes) {}
 
+std::optional<InheritedFile> ParseStore::open(const std::string& key) const {
+  Descriptor file(::open((entries_ / key).c_str(), O_RDONLY));
+  if (file.get() < 0)
+    return std::nullopt;
+  ::futimens(file.get(), nullptr); // Eviction goes by this time.
+  return InheritedFile(std::move(file));
+}
+
 std::string ParseStore::load(const std::string& key) const {
-  const fs::path file = entries_ / key;
-  ::utimensat(AT_FDCWD, file.c_str(), nullptr, 0); // Eviction goes by this time.
   try {
-    return read_file(file);
+    const std::optional<InheritedFile> file = open(key);
+    return file ? file->contents() : "";
   } catch (const std::exception&) {
     return "";
   }

@@ -79,6 +79,9 @@ void for_each_block(const fs::path& file, const ByteSink& sink) {
 
 std::string read_file(const fs::path& file) {
   std::string contents;
+  std::error_code unknown;
+  if (const std::uintmax_t size = fs::file_size(file, unknown); !unknown)
+    contents.reserve(size);
   for_each_block(file, [&](std::string_view block) { contents += block; });
   return contents;
 }

@@ -28,7 +28,12 @@ protected:
     scratch.write("src/main.cpp", "#include \"value.h\"\n" + before + "#include \"big.h\"\n" +
                                       after + "int main() { return big() + VALUE; }\n");
   }
-  [[nodiscard]] Paths headers() const { return files_under(scratch / "cache/headers/entries-1"); }
+  /// The precompiled headers, or with no extension, their entries.
+  [[nodiscard]] Paths headers(const std::string& extension = ".pch") const {
+    Paths files = files_under(scratch / "cache/headers/entries-1");
+    std::erase_if(files, [&](const fs::path& file) { return file.extension() != extension; });
+    return files;
+  }
 };
 
 TEST_F(HeaderSets, StagesShareTheParseAndLibrariesTheHeader) {
@@ -79,7 +84,7 @@ TEST_F(HeaderSets, AFailureIsParsedWithoutAndRemembered) {
   EXPECT_EQ(outcome("one"), "parsed");
 }
 
-TEST_F(HeaderSets, EditsShadowsAndDamageAreNoticed) {
+TEST_F(HeaderSets, EditsAndShadowsAreNoticed) {
   EXPECT_EQ(outcome("stage"), "parsed precompiled");
   write_big("#undef VALUE\n#define VALUE 8\n");
   EXPECT_EQ(outcome("stage"), "parsed");
@@ -90,9 +95,40 @@ TEST_F(HeaderSets, EditsShadowsAndDamageAreNoticed) {
   EXPECT_EQ(outcome("stage"), "parsed precompiled");
   scratch.write("stage/generated/big.h", "#pragma once\n#define MORE 3\nint big();\n");
   EXPECT_EQ(outcome("stage"), "parsed precompiled");
+}
+
+TEST_F(HeaderSets, ADamagedOrEvictedFileIsMadeAgain) {
+  EXPECT_EQ(outcome("stage"), "parsed precompiled");
+  int library = 0;
+  for (const fs::path& file : {headers().at(0), headers("").at(0)}) {
+    const std::string whole = read_file(file);
+    for (const std::string& damaged :
+         {whole.substr(0, whole.size() - 1), whole + "more", std::string()}) {
+      if (damaged.empty())
+        fs::remove(file);
+      else
+        write_file(file, damaged);
+      EXPECT_EQ(outcome("stage", {"-I" + std::to_string(++library)}), "parsed precompiled");
+      EXPECT_EQ(fs::file_size(file), whole.size()) << file;
+    }
+  }
+}
+
+TEST_F(HeaderSets, AHeaderIsUsedOnlyWithItsOwnEntry) {
+  EXPECT_EQ(outcome("stage"), "parsed precompiled");
+  const fs::path first = headers().at(0);
+  const std::string outdated = read_file(first);
+  write_main("", "int more = MORE;\n");
+  write_big("#define MORE 1\n");
+  EXPECT_EQ(outcome("stage"), "parsed precompiled");
   for (const fs::path& header : headers())
-    fs::resize_file(header, fs::file_size(header) - 1);
+    write_file(header, outdated);
   EXPECT_EQ(outcome("stage", {"-Iother"}), "parsed precompiled");
+}
+
+TEST_F(HeaderSets, AHeaderThatTheCacheCannotHoldIsStillUsed) {
+  scratch.write("cache/headers/entries-1", "not a folder");
+  EXPECT_EQ(outcome("stage"), "parsed precompiled");
 }
 
 TEST_F(HeaderSets, WarningsOfTheHeaderAreShownForEachSource) {

@@ -5,18 +5,25 @@
 
 namespace pgo_build {
 
-/// A file that children inherit and that needs no disk. A killed compile leaves nothing behind.
-class MemoryFile {
+/// An open file that children inherit. They can read it even if its name is gone.
+class InheritedFile {
 public:
-  explicit MemoryFile(std::string_view contents = {});
+  /// `file` was opened without O_CLOEXEC.
+  explicit InheritedFile(Descriptor file) : file_(std::move(file)) {}
 
   [[nodiscard]] int descriptor() const { return file_.get(); }
   /// Its name in this process and in children.
   [[nodiscard]] std::string path() const;
   [[nodiscard]] std::string contents() const { return read_file(path()); }
 
-private:
+protected:
   Descriptor file_;
+};
+
+/// One that needs no disk. A killed compile leaves nothing behind.
+class MemoryFile : public InheritedFile {
+public:
+  explicit MemoryFile(std::string_view contents = {});
 };
 
 struct ChildResult {

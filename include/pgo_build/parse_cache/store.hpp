@@ -1,7 +1,9 @@
 // The cache folder: a file for each key, within a size limit. Any number of processes may share it.
 #pragma once
 
-#include "pgo_build/support/files.hpp"
+#include "pgo_build/parse_cache/child.hpp"
+
+#include <optional>
 
 namespace pgo_build {
 
@@ -9,6 +11,8 @@ class ParseStore {
 public:
   ParseStore(const fs::path& folder, std::uint64_t limit_bytes);
 
+  /// The entry as it is now, whatever replaces or evicts it later. Empty if there is none.
+  [[nodiscard]] std::optional<InheritedFile> open(const std::string& key) const;
   /// Empty if there is no such entry, or it cannot be read.
   [[nodiscard]] std::string load(const std::string& key) const;
   /// Replaces the entry, and evicts those unused for longest. Without room, does nothing.
