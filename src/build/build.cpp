@@ -106,7 +106,8 @@ struct Build {
     return {.result = built,
             .digest = context.hashes().of_all(results),
             .idle = idle,
-            .reason = reason};
+            .reason = reason,
+            .incremental = true};
   }
 
 private:

@@ -128,7 +128,6 @@ void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome<Json>&
                 .facts = outcome.result,
                 .warnings = std::move(warnings),
                 .spent = records_[step].unfinished};
-  record.spent.add(outcome.idle ? records_[step].spent : cost);
   Hasher digest;
   digest.add_field("digest", outcome.digest);
   for (const fs::path& output : outcome.outputs)
@@ -140,6 +139,10 @@ void Ledger::finish(std::size_t step, const Inputs& inputs, const Outcome<Json>&
       throw failure("its commands succeeded, but did not create " + path,
                     "read the log for what the tools reported");
   record.digest = digest.digest();
+  // A build tool may repeat commands that change nothing. In LLVM's tree, ninja does at every run.
+  const bool made_earlier =
+      outcome.idle || (outcome.incremental && record.digest == records_[step].digest);
+  record.spent.add(made_earlier ? records_[step].spent : cost);
   store_.save(graph_.steps()[step].id, record);
   records_[step] = std::move(record);
 }

@@ -3,17 +3,15 @@
 #include "pgo_build/report/html.hpp"
 #include "pgo_build/report/timeline.hpp"
 
-#include <algorithm>
-
 namespace pgo_build {
 namespace {
 
-std::vector<Html> step_cells(const StepResult& step, double span) {
+std::vector<Html> step_cells(const StepResult& step, bool earlier, double span) {
   const std::string status = show_status(step.status);
-  const bool earlier = is_from_earlier_run(step);
-  const Html name =
-      Html::format("{}<small>{}</small>", html_log_link(step, step.id),
-                   earlier ? "up to date; its cost is from an earlier run" : step.reason);
+  const char* whence = step.status == StepStatus::Cached ? "; its cost is from an earlier run"
+                                                         : "; its cost includes earlier runs";
+  const Html name = Html::format("{}<small>{}</small>", html_log_link(step, step.id),
+                                 earlier ? step.reason + whence : step.reason);
   const Html outcome = Html::format("<span class='{0}'>{0}</span>", status);
   if (step.status == StepStatus::Skipped)
     return {name, outcome};
@@ -32,6 +30,10 @@ std::vector<Html> step_cells(const StepResult& step, double span) {
 
 Html timeline_section(const RunReport& report) {
   const std::vector<StepResult> steps = with_earlier_costs(report.steps);
+  std::set<std::string> earlier;
+  for (const StepResult& step : report.steps)
+    if (is_from_earlier_run(step))
+      earlier.insert(step.id);
   const std::set<std::string> critical = critical_path(steps);
   const double span = run_seconds(steps);
   std::multimap<std::pair<bool, double>, const StepResult*> by_start;
@@ -44,10 +46,11 @@ Html timeline_section(const RunReport& report) {
                    {"CPU", "more"},
                    {"Memory", "more"}});
   for (const auto& [start, step] : by_start)
-    table.add(step_cells(*step, span), critical.contains(step->id) ? "critical" : "");
+    table.add(step_cells(*step, earlier.contains(step->id), span),
+              critical.contains(step->id) ? "critical" : "");
   std::string caption = "Steps with a ◆ form the critical path, the longest chain of steps that "
                         "wait for one another. Each name links to its log.";
-  if (std::ranges::any_of(steps, is_from_earlier_run))
+  if (!earlier.empty())
     caption += " Hollow bars are the work of an earlier run, so the steps are laid end to end.";
   return html_section("timeline", "Timeline", caption, table.html());
 }

@@ -68,6 +68,8 @@ double run_seconds(const std::vector<StepResult>& steps) {
 }
 
 bool is_from_earlier_run(const StepResult& step) {
+  if (step.status == StepStatus::Ran)
+    return step.spent.wall_seconds > step.wall_seconds;
   return step.status == StepStatus::Cached && step.spent.wall_seconds > 0;
 }
 

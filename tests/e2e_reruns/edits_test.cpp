@@ -78,6 +78,22 @@ TEST_F(Edits, ToSourcesAndTraining) {
   EXPECT_EQ(project.count_of("work"), 5000);
 }
 
+TEST_F(Edits, ABuildKeepsItsCostUntilItMakesOtherTargets) {
+  project.cmake(R"(add_executable(app main.c)
+                   add_custom_target(each_time COMMAND "${CMAKE_COMMAND}" -E true)
+                   add_dependencies(app each_time))");
+  const auto build = [&] {
+    return project.succeed({"--until", "instrumented.build"}).step("instrumented.build");
+  };
+  const Json first = build();
+  const Json repeated = build();
+  EXPECT_EQ(repeated["status"], "ran");
+  EXPECT_EQ(repeated["spent"], first["spent"]);
+  project.edit("offset.h", "3", "4");
+  const Json edited = build();
+  EXPECT_EQ(edited["spent"]["cpu_seconds"], edited["cpu_seconds"]);
+}
+
 TEST_F(Edits, ToFlagsDefinitionsAndTheCompiler) {
   project.cmake(R"(add_executable(app main.c)
                    target_compile_definitions(app PRIVATE ${EXTRA}))");

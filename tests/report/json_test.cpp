@@ -52,6 +52,7 @@ TEST(ReportJson, DescribesAFailedStep) {
   StepResult step = ran_step("train.a", {"instrumented.build"}, 1, 2);
   step.status = StepStatus::Failed;
   step.error = failure("it crashed", "mend it");
+  step.spent = {.wall_seconds = 6, .usage = {.cpu_seconds = 10, .max_rss_bytes = 7}};
   EXPECT_EQ(parsed_report({.steps = {step}})["steps"][0], Json::parse(R"({
     "id": "train.a", "status": "failed", "reason": "no earlier result", "critical": true,
     "after": ["instrumented.build"], "start_seconds": 1, "wall_seconds": 2, "cpu_seconds": 4,

@@ -122,11 +122,16 @@ TEST(Page, ShowsWhatARunHasAndNothingElseAtAnyWidth) {
 TEST(Page, ShowsTheCostOfEarlierRunsAndLeadsWithAFailure) {
   RunReport rerun = full_report();
   for (StepResult& step : rerun.steps)
-    step = {.id = step.id, .status = StepStatus::Cached, .spent = step.spent};
+    step = {.id = step.id,
+            .status = StepStatus::Cached,
+            .spent = {step.wall_seconds * 3,
+                      {.cpu_seconds = step.wall_seconds * 5, .max_rss_bytes = 7}}};
+  rerun.steps.front().status = StepStatus::Ran; // As a build that only repeated a command.
   const Error error = failure("ninja exited with 1", "", {"| a.c:1: error: expected ';'"});
   const Json seen =
       seen_in_browser({browser_page(rerun), browser_page(report_failing("train.a#b", error))});
-  expect_text(seen[0], {"its cost is from an earlier run", "1m 15s", "2m 05s"});
+  expect_text(seen[0], {"its cost is from an earlier run", "its cost includes earlier runs",
+                        "1m 15s", "2m 05s"});
   EXPECT_EQ(seen[0]["steps"].front(), Json({0, 19})); // 60 of 321 seconds.
   EXPECT_THAT(
       seen[1]["verdict"].get<std::string>(),

@@ -4,16 +4,16 @@
 namespace pgo_build::test {
 
 StepResult ran_step(const std::string& id, const Strings& after, double start, double wall) {
-  return {
-      .id = id,
-      .after = after,
-      .status = StepStatus::Ran,
-      .reason = "no earlier result",
-      .start_seconds = start,
-      .wall_seconds = wall,
-      .usage = {.cpu_seconds = wall * 2, .max_rss_bytes = 200U << 20U},
-      .spent = {.wall_seconds = wall * 3, .usage = {.cpu_seconds = wall * 5, .max_rss_bytes = 7}},
-      .log = "/out/logs/" + id + ".log"};
+  const Usage usage{.cpu_seconds = wall * 2, .max_rss_bytes = 200U << 20U};
+  return {.id = id,
+          .after = after,
+          .status = StepStatus::Ran,
+          .reason = "no earlier result",
+          .start_seconds = start,
+          .wall_seconds = wall,
+          .usage = usage,
+          .spent = {wall, usage},
+          .log = "/out/logs/" + id + ".log"};
 }
 
 RunReport full_report() {

@@ -20,6 +20,8 @@ template <typename Result = NoResult> struct Outcome {
   std::string digest; ///< Whatever else of the result matters to the steps that need it.
   bool idle = false;  ///< It looked, and found nothing to do.
   std::string reason; ///< Why it had work, although its inputs were the same.
+  /// It went on from the files of earlier runs, so its cost is not that of making them.
+  bool incremental = false;
 };
 
 /// Thrown by a step that finds nothing to work on. Its text is a warning, and the run goes on.
@@ -64,7 +66,8 @@ public:
 
   Outcome<Json> run(StepContext& context) override {
     const Outcome<Result> done = work_.run(context);
-    return {done.result, done.outputs, done.markers, done.digest, done.idle, done.reason};
+    return {done.result, done.outputs, done.markers,    done.digest,
+            done.idle,   done.reason,  done.incremental};
   }
   [[nodiscard]] Commands preview() const override {
     if constexpr (requires { &Work::preview; })

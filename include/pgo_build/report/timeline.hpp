@@ -14,6 +14,7 @@ std::set<std::string> critical_path(const std::vector<StepResult>& steps);
 /// From the start of the run to the end of its last step.
 double run_seconds(const std::vector<StepResult>& steps);
 
+/// True if an earlier run did the work behind the step's result, or some of it.
 bool is_from_earlier_run(const StepResult& step);
 
 /// Gives each such step the cost that it had then. Times of several runs share no clock, so if
