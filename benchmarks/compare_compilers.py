@@ -20,9 +20,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from arguments import program
 from compile_database import Entry, read_entries
 from cpu_time import wait_timed
-from programs import program
 
 LEVELS = {"-O2": ["-O2", "-g0"], "-O0 -g": ["-O0", "-g"]}
 Compilers = dict[str, list[str]]

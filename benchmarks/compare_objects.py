@@ -24,8 +24,8 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from arguments import program
 from compile_database import read_entries
-from programs import program
 
 ELF_SYMBOL_TABLE, ELF_STRING_TABLE, ELF_NO_BITS = 2, 3, 8
 

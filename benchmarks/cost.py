@@ -18,8 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from arguments import new_folder, path, program
 from cpu_time import run
-from programs import program
 
 
 @dataclass
@@ -91,12 +91,9 @@ def pgo_build(options: argparse.Namespace, folder: Path, weight: int) -> Cost:
 
 
 def parse_options() -> argparse.Namespace:
-    def path(text: str) -> Path:
-        return Path(text).resolve()
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", type=path, help="the folder of the top CMakeLists.txt")
-    parser.add_argument("work", type=path, help="a new folder for all the builds")
+    parser.add_argument("work", type=new_folder, help="a new folder for all the builds")
     parser.add_argument("--target", action="append", required=True)
     parser.add_argument("--train", required=True, help="a shell line with ${target:NAME}")
     parser.add_argument("--lto", choices=["off", "thin", "full"], default="off")
@@ -109,8 +106,6 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    if options.work.exists():
-        parser.error(f"{options.work} exists; name a new folder")
     return options
 
 

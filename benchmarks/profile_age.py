@@ -21,7 +21,7 @@ import tempfile
 from pathlib import Path
 
 import cpu_time
-from programs import program
+from arguments import program
 
 
 class Replay:

@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from arguments import program
 from cpu_time import wait_timed
-from programs import program
 
 
 def write_project(folder: Path, count: int) -> None:

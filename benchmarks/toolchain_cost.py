@@ -11,8 +11,8 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from arguments import new_folder, path, program
 from cpu_time import run
-from programs import program
 
 
 def plain_build(options: argparse.Namespace, tree: Path) -> float:
@@ -36,22 +36,16 @@ def pipeline_steps(options: argparse.Namespace, folder: Path) -> dict[str, float
 
 
 def parse_options() -> argparse.Namespace:
-    def path(text: str) -> Path:
-        return Path(text).resolve()
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("llvm_dir", type=path, help="a checkout of the monorepo")
-    parser.add_argument("work", type=path, help="a new folder for all the builds")
+    parser.add_argument("work", type=new_folder, help="a new folder for all the builds")
     parser.add_argument("--stage1-dir", type=path, default="/usr/lib/llvm-19")
     parser.add_argument("--define", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--flag", action="append", default=[],
                         help="one more for pgo-build, as in --flag=--bolt=auto")
     parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    options = parser.parse_args()
-    if options.work.exists():
-        parser.error(f"{options.work} exists; name a new folder")
-    return options
+    return parser.parse_args()
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+from arguments import new_folder, program
 from cpu_time import run
-from programs import program
 
 
 @dataclass
@@ -57,18 +57,14 @@ def parse_options() -> argparse.Namespace:
         return file
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=lambda text: Path(text).resolve(),
-                        help="a new folder for all the builds")
+    parser.add_argument("work", type=new_folder, help="a new folder for all the builds")
     parser.add_argument("projects", type=pipeline_file, nargs="+", metavar="project",
                         help="a pipeline file, or a folder with a pgo-build.json")
     parser.add_argument("--flag", action="append", default=[], help="for both runs of pgo-build")
     parser.add_argument("--allow", default="all", help="for --tune-allow; may be empty")
     parser.add_argument("--tune-time", help="for the search, in seconds")
     parser.add_argument("--program", type=program, default="pgo-build", help="its name or path")
-    options = parser.parse_args()
-    if options.work.exists():
-        parser.error(f"{options.work} exists; name a new folder")
-    return options
+    return parser.parse_args()
 
 
 def main() -> None:

@@ -1,8 +1,19 @@
-"""Finds a program that the command line names, for scripts that run it in other folders."""
+"""Types of command-line arguments, for scripts that run programs in other folders."""
 
 import argparse
 import os
 import shutil
+from pathlib import Path
+
+
+def path(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def new_folder(text: str) -> Path:
+    if path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} exists; name a new folder")
+    return path(text)
 
 
 def program(name: str) -> str:
