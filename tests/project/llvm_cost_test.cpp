@@ -1,4 +1,4 @@
-// When a machine is too small for BOLT on clang.
+// What building clang is said to cost, and when a machine is too small for BOLT.
 #include "pgo_build/project/llvm/cost.hpp"
 #include "pgo_build/support/machine.hpp"
 
@@ -6,6 +6,16 @@
 
 namespace pgo_build::test {
 namespace {
+
+TEST(LlvmCost, IsNearThatOfTheRealBenchmarkPipeline) {
+  const ToolchainWork work{.sources = 2880,
+                           .trains = true,
+                           .baseline = true,
+                           .lto = LtoMode::Thin,
+                           .bolt = BoltMode::Instrument};
+  constexpr double measured = 17'787 + 9'536; // In docs/performance.md: the product and baseline.
+  EXPECT_NEAR(estimate_cost(work).cpu_seconds, measured, 0.15 * measured);
+}
 
 TEST(LlvmCost, BoltIsRefusedOnlyWhereItCannotFit) {
   ToolchainWork work{.sources = 2880, .bolt = BoltMode::Instrument}; // LLVM 22 with X86.

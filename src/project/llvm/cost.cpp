@@ -62,8 +62,8 @@ ToolchainCost estimate_cost(const ToolchainWork& work) {
   if (work.trains)
     add(size, work.full_training ? 45000 : 2500, work.full_training ? 12 : 3);
   add(size, does_lto(work.lto) ? 6500 : 3000, 3.5);
-  if (work.baseline)
-    add(size, 3000, 1);
+  if (work.baseline) // It cannot share a parse that is for LTO, since LLVM has no RTTI.
+    add(size, does_lto(work.lto) ? 9000 : 3000, 1);
   if (work.bolt != BoltMode::Off) {
     add(size, 1000, 1.5);
     const double instrumenting = work.bolt_counts_all ? 17.1 : 9.3;
