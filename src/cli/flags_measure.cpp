@@ -9,7 +9,8 @@ void add_measure_flags(FlagTable& flags, BuildArguments& given) {
   flags.list("--benchmark", "CMD", given.benchmark, "A shell line to time in every variant");
   flags.flag("--measure", measure.times_training, true,
              "Without a benchmark, time the training workloads");
-  flags.number("--benchmark-time", "SECONDS", "The budget for timing; default: 60",
+  flags.number("--benchmark-time", "SECONDS",
+               "The budget for timing; default: the pipeline's, or 60",
                [&measure](double seconds) { measure.seconds = seconds; });
   flags.number("--min-speedup", "X", "Exit 3 unless the interval's lower end reaches X",
                [&measure](double ratio) { measure.min_speedup = ratio; });

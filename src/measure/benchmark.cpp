@@ -118,7 +118,7 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
   }
   return plan.graph.add(step, [&plan, &workload, candidates, id = step.id](const Results& results) {
     const auto count = static_cast<double>(plan.request.pipeline.benchmark.size());
-    Benchmark benchmark{.budget = Seconds(plan.request.measure.seconds / count)};
+    Benchmark benchmark{.budget = Seconds(plan.request.benchmark_seconds() / count)};
     for (const Candidate& timed : worth_timing(candidates, results)) {
       Variant variant = tree_variant(plan, timed.tree, results);
       if (timed.bolt && results.is_dry_run()) {

@@ -140,7 +140,7 @@ private:
         [&](const std::string& name, bool challenger) {
           return run_side(pairs.at(name), challenger, Output::Discard, context);
         },
-        Seconds(race_share * plan.request.measure.seconds), std::random_device()());
+        Seconds(race_share * plan.request.benchmark_seconds()), std::random_device()());
     pairs.begin()->second.best.clean_up(context.out());
     const RunReport::Timing timing = race.challengers_timing();
     trial.gain = race.gain();

@@ -210,7 +210,7 @@ std::string Requests::identity() const {
   const bool any_compiler = all.allows("compiler");
   return to_text(Json{tuned_file_text(request_), all.release, all.stated, all.allowed,
                       any_compiler ? all.compilers : Strings(), request_.pgo.use_profile,
-                      request_.measure.seconds, request_.measure.times_training});
+                      request_.benchmark_seconds(), request_.measure.times_training});
 }
 
 } // namespace pgo_build

@@ -150,6 +150,8 @@ std::string tuned_file_text(const Request& request) {
   keys.update(without_defaults(
       {{"benchmark", request.measure.times_training ? Keys() : workload_list(pipeline.benchmark)},
        {"check", workload_list(pipeline.check)}}));
+  if (pipeline.benchmark_seconds)
+    keys["benchmark_time"] = *pipeline.benchmark_seconds;
   return to_text(keys);
 }
 

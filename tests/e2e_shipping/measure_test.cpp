@@ -61,6 +61,16 @@ TEST(Measure, EndsInOneVerdictEverywhereAndGatesOnIt) {
   EXPECT_THAT(project.run(), ExitsSaying(3, "same_output"));
 }
 
+TEST(Measure, TakesItsBudgetFromTheFlagOrElseThePipeline) {
+  const Project project;
+  set_pauses(project, 5, 5);
+  project.pipeline(R"({"benchmark_time": 0.001})");
+  EXPECT_THAT(project.succeed().warnings(), HasSubstr("and had 0.001;"));
+  EXPECT_THAT(project.succeed({"--benchmark-time=0.002"}).warnings(), HasSubstr("and had 0.002;"));
+  project.pipeline(R"({"benchmark_time": 0})");
+  EXPECT_THAT(project.run(), ExitsSaying(2, "benchmark_time: expected a number above 0"));
+}
+
 TEST(Measure, ShipsTheBaselineInPlaceOfASlowerResultIfAsked) {
   const Project project;
   // To prove itself faster, the optimized build would need the baseline alone to stall for a second

@@ -25,7 +25,7 @@ Json every_key() {
               {"name": "b", "profile": ["/p"]},
               {"name": "c", "build": {"source": "/b", "targets": ["t"], "defines": {"B": "1"},
                                       "replay": [{"under": "u", "largest": 2, "flags": ["-g"]}]}}],
-    "benchmark": [{"name": "d", "shell": "true", "same_output": true}],
+    "benchmark": [{"name": "d", "shell": "true", "same_output": true}], "benchmark_time": 2.5,
     "check": [{"name": "e", "ctest": []}]})");
 }
 

@@ -114,6 +114,7 @@ struct Pipeline {
   bool partial_training = false;
   std::vector<Workload> train;
   std::vector<Workload> benchmark;
+  std::optional<double> benchmark_seconds;
   std::vector<Workload> check;
 };
 

@@ -35,6 +35,10 @@ struct Request {
 
   [[nodiscard]] bool uses_pgo() const { return pipeline.pgo != no_pgo; }
   [[nodiscard]] bool trains_pgo() const { return uses_pgo() && pgo.use_profile.empty(); }
+  /// The budget for timing.
+  [[nodiscard]] double benchmark_seconds() const {
+    return measure.seconds.value_or(pipeline.benchmark_seconds.value_or(60));
+  }
 };
 
 /// The helpers that some workload may run, but none of this stage's. A program among them need not

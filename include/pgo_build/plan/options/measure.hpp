@@ -6,7 +6,7 @@
 namespace pgo_build {
 
 struct MeasureOptions {
-  double seconds = 60;
+  std::optional<double> seconds;
   std::optional<double> min_speedup;
   bool ship_best = false;
   bool times_training = false; ///< The benchmarks are the training workloads, by --measure.
