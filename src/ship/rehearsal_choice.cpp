@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace pgo_build {
 namespace {
@@ -37,12 +38,15 @@ Strings named_by_gates(const Pipeline& pipeline) {
 
 } // namespace
 
-std::vector<PassedTraining> quickest_cover(std::vector<PassedTraining> passed,
+std::vector<PassedTraining> quickest_cover(const std::vector<PassedTraining>& passed,
                                            const Strings& targets, const Strings& tried_otherwise) {
-  std::ranges::sort(passed, {}, &PassedTraining::seconds);
+  // Finer times would let noise choose, and another choice repeats the rehearsal.
+  std::multimap<double, PassedTraining> by_time;
+  for (const PassedTraining& training : passed)
+    by_time.emplace(std::floor(training.seconds / slow_seconds), training);
   std::vector<PassedTraining> chosen;
   Strings left = targets;
-  for (const PassedTraining& training : passed) {
+  for (const auto& [tens, training] : by_time) {
     if (training.seconds > slow_seconds)
       std::erase_if(left, [&](const std::string& name) { return contains(tried_otherwise, name); });
     if (std::erase_if(

@@ -9,9 +9,9 @@ using testing::ElementsAre;
 
 std::vector<double> times_of_cover(const Strings& tried_otherwise) {
   const std::vector<PassedTraining> passed{{nullptr, 40, {"app", "lib", "tool"}},
-                                           {nullptr, 3, {"app", "lib"}},
-                                           {nullptr, 2, {"app"}},
-                                           {nullptr, 1, {"app"}}};
+                                           {nullptr, 25, {"app", "lib"}},
+                                           {nullptr, 1, {"app"}},
+                                           {nullptr, 3, {"app", "lib"}}};
   std::vector<double> times;
   for (const PassedTraining& training :
        quickest_cover(passed, {"app", "lib", "tool", "untrained"}, tried_otherwise))
@@ -21,6 +21,14 @@ std::vector<double> times_of_cover(const Strings& tried_otherwise) {
 
 TEST(RehearsalChoice, TakesTheQuickestWorkloadOfEachFile) {
   EXPECT_THAT(times_of_cover({}), ElementsAre(1, 3, 40));
+}
+
+TEST(RehearsalChoice, IsNotSwayedByNoise) {
+  for (const double first : {0.004, 0.006, 2.0}) {
+    const std::vector<PassedTraining> chosen =
+        quickest_cover({{nullptr, first, {"app"}}, {nullptr, 0.005, {"app"}}}, {"app"}, {});
+    EXPECT_THAT(chosen, ElementsAre(testing::Field(&PassedTraining::seconds, first)));
+  }
 }
 
 TEST(RehearsalChoice, LeavesOutOnlyASlowWorkloadForAFileThatAGateRuns) {

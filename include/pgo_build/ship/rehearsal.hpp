@@ -14,7 +14,7 @@ struct PassedTraining {
 
 /// For each of `targets`, the quickest workload that reaches it. A slow one is taken only for a
 /// target that is not among `tried_otherwise`.
-std::vector<PassedTraining> quickest_cover(std::vector<PassedTraining> passed,
+std::vector<PassedTraining> quickest_cover(const std::vector<PassedTraining>& passed,
                                            const Strings& targets, const Strings& tried_otherwise);
 
 /// Lets `step` read what `choose_rehearsal` reads.
