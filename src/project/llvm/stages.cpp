@@ -93,6 +93,8 @@ CmakeInvocation stage1_invocation(const LlvmSetup& setup) {
 
 Strings stage1_targets(const LlvmSetup& setup) {
   Strings names{"clang", "lld", "llvm-profdata", "llvm-ar", "llvm-ranlib"};
+  if (setup.tree.has_inside("opt"))
+    names.emplace_back("opt");
   CmakeInvocation invocation = routed_invocation(setup, StageKind::Stage1, LlvmConfigure::Stage1);
   append(names, add_stage1_runtimes(setup, invocation));
   for (const std::string& program : setup.tools.to_build)
