@@ -25,12 +25,16 @@ void expand_response_files(const Strings& words, Strings& open_files, Strings& e
   }
 }
 
-/// An indexed profile starts with 8 bytes of magic, then a version whose bit 56 means IR level.
-ProfileUse kind_of_profile_file(const fs::path& file) {
-  const std::string head = is_readable_file(file) ? read_head(file, 16) : "";
-  if (head.size() < 16 || !head.starts_with("\xfflprofi\x81"))
-    return ProfileUse::Unreadable;
-  return (head[15] & 1) != 0 ? ProfileUse::Ir : ProfileUse::FrontEnd;
+/// An indexed profile starts with 8 bytes of magic, then a version. Its bit 56 means IR level, and
+/// bit 57 context-sensitive counts.
+void read_profile_header(Compile& compile) {
+  const std::string head = is_readable_file(compile.profile) ? read_head(compile.profile, 16) : "";
+  if (head.size() < 16 || !head.starts_with("\xfflprofi\x81")) {
+    compile.profile_use = ProfileUse::Unreadable;
+    return;
+  }
+  compile.profile_use = (head[15] & 1) != 0 ? ProfileUse::Ir : ProfileUse::FrontEnd;
+  compile.profile_is_context_sensitive = (head[15] & 2) != 0;
 }
 
 void note_profile(const std::string& word, Compile& compile) {
@@ -109,6 +113,10 @@ const Flag* Compile::last(std::string_view prefix) const {
   return found == flags.rend() ? nullptr : &*found;
 }
 
+bool Compile::instruments() const {
+  return last("-fprofile-generate") != nullptr || last("-fprofile-instrument=") != nullptr;
+}
+
 Strings Compile::words(std::initializer_list<FlagRole> roles) const {
   Strings chosen;
   for (const Flag& flag : flags)
@@ -135,7 +143,7 @@ Compile read_compile(const Strings& command) {
   }
   compile.precompiles = language_of(compile) == "c++-header";
   if (!compile.profile.empty())
-    compile.profile_use = kind_of_profile_file(compile.profile);
+    read_profile_header(compile);
   return compile;
 }
 

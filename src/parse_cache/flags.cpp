@@ -144,13 +144,13 @@ Flag llvm_option(std::span<const std::string> words) {
 }
 
 /// What may come through -Xclang: CMake's flags for a precompiled header, what LLVM adds to those
-/// for ccache, and the instrumentation as pgo-build-cc itself spells it for ccache.
+/// for ccache, the instrumentation as pgo-build-cc itself spells it for ccache, and -O0.
 std::optional<Flag> cc1_flag(std::span<const std::string> words) {
   const std::string& name = words[1];
   if (is_listed(name, "-include -include-pch") && words.size() >= 4 && words[2] == "-Xclang")
     return Flag{FlagRole::SearchPath, Strings(words.begin(), words.begin() + 4), name, words[3]};
-  if (is_listed(name, "-fprofile-instrument=llvm -fprofile-instrument-path=*"))
-    return Flag{FlagRole::Stage, {words[0], name}, name, ""};
+  if (is_listed(name, "-fprofile-instrument=llvm -fprofile-instrument-path=* -O0"))
+    return Flag{FlagRole::Stage, {words[0], name}, name == "-O0" ? unoptimized_flag : name, ""};
   if (is_listed(name, "-emit-pch -fno-pch-timestamp"))
     return Flag{
         name == "-emit-pch" ? FlagRole::Output : FlagRole::Shared, {words[0], name}, name, ""};

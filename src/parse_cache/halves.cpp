@@ -6,6 +6,7 @@
 #include "pgo_build/parse_cache/header_sets.hpp"
 #include "pgo_build/parse_cache/key.hpp"
 #include "pgo_build/parse_cache/precompiled.hpp"
+#include "pgo_build/parse_cache/simplified.hpp"
 #include "pgo_build/parse_cache/store.hpp"
 #include "pgo_build/parse_cache/varying_macros.hpp"
 
@@ -74,17 +75,18 @@ std::optional<ParseEntry> find_parse(const Compile& compile, const ParsePlan& pl
   return entry;
 }
 
-HalvesResult generate_code(const Compile& compile, const ParseEntry& entry) {
-  const MemoryFile bitcode(entry.bitcode);
+HalvesResult generate_code(const Compile& compile, const ParseEntry& entry, const BackHalf& rest) {
+  const MemoryFile bitcode(rest.bitcode);
   Strings command{compile.compiler};
-  append(command, compile.words({FlagRole::Shared, FlagRole::Stage, FlagRole::Lto}));
+  append(command, rest.flags);
   append(command, {"-Qunused-arguments", "-Wno-unknown-warning-option", "-fno-crash-diagnostics",
                    "-c", "-o", compile.object, "-x", "ir", bitcode.path()});
   const ChildResult child = run_child(command);
   if (child.wait_status != 0)
     return {.obstacle = "codegen-failed"};
   // Other warnings of the back end need the source to say where they are, or whether they are off.
-  auto errors = join_diagnostics(entry.messages, child.errors, bitcode.path(), compile.source);
+  auto errors =
+      join_diagnostics(entry.messages, rest.errors + child.errors, bitcode.path(), compile.source);
   if (!errors)
     return {.obstacle = "codegen-warning"};
   if (const Flag* target = compile.last("-MT"))
@@ -103,6 +105,8 @@ void tune_allocator() {
 HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settings) {
   if (std::string obstacle = obstacle_to_halves(compile); !obstacle.empty())
     return {.obstacle = std::move(obstacle)};
+  if (!settings.simplifies && compile.last(unoptimized_flag) != nullptr)
+    return {.obstacle = "flag:-Xclang"}; // A direct compile would also parse for -O0.
   if (!is_fingerprinted(compile, settings))
     return {.obstacle = "other-compiler"};
   const bool loads_header = !compile.precompiled_header.empty();
@@ -121,7 +125,15 @@ HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settin
     entry = parse_source(compile, plan, settings, outcome);
   if (!entry->obstacle.empty())
     return {.obstacle = entry->obstacle};
-  HalvesResult result = generate_code(compile, *entry);
+  std::optional<BackHalf> rest;
+  if (settings.simplifies)
+    rest = from_simplified(compile, plan, entry->bitcode, store, settings.compiler_folder + "/opt");
+  if (rest)
+    outcome += " simplified";
+  else
+    rest = {std::move(entry->bitcode),
+            compile.words({FlagRole::Shared, FlagRole::Stage, FlagRole::Lto})};
+  HalvesResult result = generate_code(compile, *entry, *rest);
   result.outcome = outcome;
   return result;
 }

@@ -52,11 +52,10 @@ bool maps_build_folder_away(const Compile& compile, const std::string& build) {
 /// parsed apart if it may ship. At -O0, debug information would claim to be optimized.
 std::string lto_of_parse(const Compile& compile, const ParseCacheSettings& settings) {
   const Flag* level = compile.last("-O");
-  const bool instruments = compile.last("-fprofile-generate") != nullptr ||
-                           compile.last("-fprofile-instrument=") != nullptr ||
+  const bool never_ships = compile.instruments() || compile.last(unoptimized_flag) != nullptr ||
                            compile.last("-fcs-profile-generate") != nullptr;
   const bool can_borrow = level != nullptr && level->name != "-O0" &&
-                          (instruments || compile.last("-fno-rtti") == nullptr);
+                          (never_ships || compile.last("-fno-rtti") == nullptr);
   return compile.lto.empty() && can_borrow ? settings.last_stage_lto : compile.lto;
 }
 

@@ -15,7 +15,7 @@ RunReport::ParseCache count_compiles(const fs::path& file) {
   if (fs::exists(file))
     for_each_line(file, [&](std::string_view line) {
       counts.parsed += line.starts_with("parsed") ? 1 : 0;
-      counts.reused += line == "reused" ? 1 : 0;
+      counts.reused += line.starts_with("reused") ? 1 : 0;
       if (line.starts_with(direct))
         ++counts.direct[std::string(line.substr(direct.size()))];
     });

@@ -17,11 +17,14 @@ struct Compile {
   std::string lto;     ///< "thin", "full" or empty.
   std::string profile; ///< The file that -fprofile-use or -fprofile-instr-use means.
   ProfileUse profile_use = ProfileUse::None;
+  bool profile_is_context_sensitive = false;
   std::string precompiled_header; ///< The one that -include-pch loads.
   bool precompiles = false;       ///< The object is a precompiled header.
 
   /// The last flag whose name starts with `prefix`; null if there is none.
   [[nodiscard]] const Flag* last(std::string_view prefix) const;
+  /// Whether it places the counters of -fprofile-generate.
+  [[nodiscard]] bool instruments() const;
   /// The words of the flags that have one of these roles, in order.
   [[nodiscard]] Strings words(std::initializer_list<FlagRole> roles) const;
   /// The compiler and its arguments.

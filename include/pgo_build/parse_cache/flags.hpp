@@ -25,6 +25,9 @@ struct Flag {
   std::string value; ///< Joined to the name, or the last word.
 };
 
+/// The name of the flag with which pgo-build asks for code that is only used in tests.
+inline constexpr const char* unoptimized_flag = "-Xclang -O0";
+
 /// The flag that starts `words`, which is not empty.
 Flag read_flag(std::span<const std::string> words);
 
