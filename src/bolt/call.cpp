@@ -8,6 +8,9 @@
 namespace pgo_build {
 namespace {
 
+/// No BOLT keeps that workaround, since it moves the code. From 23 on it fails without this option.
+constexpr const char* drop_veneers = "--drop-cortex-a53-843419-veneers";
+
 /// BOLT 19 cannot move a function with computed gotos in position-independent code, and says
 /// "... in function NAME/1(*2). Consider adding this function to --skip-funcs=...".
 std::string unmovable_function(std::string_view line) {
@@ -55,7 +58,9 @@ Strings call_bolt(Command command, const std::string& target, const std::string&
   Strings skipped;
   for (;;) {
     std::string function;
+    bool has_veneers = false;
     const auto read = [&](std::string_view line) {
+      has_veneers = has_veneers || (line.starts_with("BOLT-ERROR") && contains(line, drop_veneers));
       if (function.empty())
         function = unmovable_function(line);
       if (on_line)
@@ -65,6 +70,13 @@ Strings call_bolt(Command command, const std::string& target, const std::string&
       context.check(command, fix, {.on_line = read});
       break;
     } catch (const Error& error) {
+      if (has_veneers && !contains(command.args, drop_veneers)) {
+        command.args.emplace_back(drop_veneers);
+        context.warn(fmt::format("\"{}\" loses the linker's workaround for erratum 843419 of the "
+                                 "Cortex-A53; use --bolt=off if it must run on that processor",
+                                 target));
+        continue;
+      }
       if (function.empty() || contains(skipped, function) || skipped.size() == most_skipped)
         throw failure(fmt::format("BOLT failed on \"{}\": {}", target, error.what()), error.fix,
                       error.evidence);

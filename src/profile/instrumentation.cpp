@@ -72,7 +72,7 @@ void check_index_is_whole(const ProfileFile& file) {
 
 void merge_instrumentation(const ProfileFiles& files, const Strings& options,
                            const ProfileTools& tools, const LineSink& on_output = nullptr) {
-  constexpr unsigned newest_known_index = 13;
+  constexpr unsigned newest_known_index = 14;
   for (const ProfileFile& file : files)
     if (file.format.encoding == "indexed" && file.format.version <= newest_known_index)
       check_index_is_whole(file);

@@ -52,6 +52,19 @@ TEST_P(EachBolt, InstrumentsAProgramAndItsVersionedLibraryThenStripsThem) {
   }
 }
 
+TEST(Bolt23, IsToldToDropTheVeneersOfACortexA53) {
+  const Project project(22);
+  const fs::path bolt = project.scratch.write("llvm-bolt", R"(#!/bin/sh
+    case " $* " in *" --version "*|*" --drop-cortex-a53-843419-veneers "*) ;;
+      *) echo "BOLT-ERROR: pass --drop-cortex-a53-843419-veneers only if" >&2; exit 1;; esac
+    for word; do shift; [ "$word" = --drop-cortex-a53-843419-veneers ] || set -- "$@" "$word"; done
+    exec )" + llvm_tool(22, "llvm-bolt").string() + " \"$@\"\n");
+  fs::permissions(bolt, fs::perms::owner_all);
+  const Ran ran = project.succeed({"--pgo=none", "--bolt=instrument", "--llvm-bolt", bolt});
+  EXPECT_TRUE(is_bolted(project.out / "final/bin/app"));
+  EXPECT_THAT(ran.warnings(), HasSubstr("Cortex-A53"));
+}
+
 TEST_P(EachBolt, SamplesWithPerfAndNamesTheRealEvent) {
   split_into_library(project, "SHARED",
                      "set_target_properties(work PROPERTIES VERSION 1.2.3 SOVERSION 1)\n"

@@ -127,6 +127,17 @@ TEST_F(Instrumentation, SaysHowToConvertAProfileThatIsTooNew) {
               AllOf(HasSubstr("version 13, which is too new"), HasSubstr("merge --text")));
 }
 
+TEST_F(Instrumentation, TellsAWholeProfileOfLlvm23FromOneThatIsCutShort) {
+  const fs::path text = scratch.write("text", caller_text("f", 1));
+  run({llvm_tool(22, "llvm-profdata"), "merge", text, "-o", "new"});
+  std::string bytes = read_file(scratch / "new");
+  bytes[8] = 14;
+  EXPECT_THAT(refusal({{1, scratch.write("whole", bytes)}}),
+              HasSubstr("version 14, which is too new"));
+  EXPECT_THAT(refusal({{1, scratch.write("cut", bytes.substr(0, bytes.size() - 16))}}),
+              HasSubstr("cut short"));
+}
+
 TEST_F(Instrumentation, MergesTenThousandFilesInAFewProcesses) {
   const fs::path file = scratch.write("one", caller_text("f", 1));
   std::vector<WeightedInput> inputs;
