@@ -165,7 +165,7 @@ private:
         contextual_link_flags_in(shell_split(cached_value(tree, "PGO_BUILD_LINK_OPTIONS")));
     for (const fs::path& file : files_under(root))
       if (is_plain_file(file) && toolchain.is_clang())
-        make_native(file, toolchain, contextual, destdir(), context);
+        make_native(file, {toolchain, contextual, tool.jobs}, destdir(), context);
     prefix.library_folders = make_relocatable(
         {root, configured, {tree, own_libraries}, copied, prefix_given ? prefix.outside : Paths()},
         context.out());

@@ -9,9 +9,14 @@ namespace pgo_build {
 /// True for a ".o" file of bitcode, or an archive with such a member.
 bool holds_bitcode(const fs::path& file);
 
+struct NativeCompiler {
+  Toolchain toolchain;
+  Strings contextual; ///< The link flags of the contextual profile that the files were built for.
+  std::string jobs;
+};
+
 /// Replaces the file if it holds bitcode. It may use `scratch`, a folder on the same disk.
-/// `contextual` is empty, or the link flags of the contextual profile that the file was built for.
-void make_native(const fs::path& file, const Toolchain& toolchain, const Strings& contextual,
-                 const fs::path& scratch, StepContext& context);
+void make_native(const fs::path& file, const NativeCompiler& compiler, const fs::path& scratch,
+                 StepContext& context);
 
 } // namespace pgo_build
