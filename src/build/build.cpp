@@ -1,6 +1,8 @@
 #include "pgo_build/build/build.hpp"
 
 #include "pgo_build/build/build_inputs.hpp"
+#include "pgo_build/build/build_share.hpp"
+#include "pgo_build/build/dependencies.hpp"
 #include "pgo_build/build/suspects.hpp"
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/build/ways_round.hpp"
@@ -36,6 +38,7 @@ struct Build {
   fs::path tree;
   Strings targets;
   Strings idle_helpers; ///< Those of `targets` that need no build here if they are programs.
+  Strings tests;        ///< What these need is built too.
   Environment env;
   Environment
       launcher_env;   ///< It only makes compiles cheaper, so a pasted command needs none of it.
@@ -43,6 +46,7 @@ struct Build {
   bool for_install = false; ///< Also build what the project's install rules need.
   BuildInputs::Place watched;
   std::vector<Suspect> suspects;
+  JobCost job_cost;
 
   bool idle = true;
   std::string reason;
@@ -57,6 +61,8 @@ struct Build {
 
   void describe(Inputs& inputs) const {
     inputs.value("the list of targets", shell_join(targets) + (for_install ? " and installs" : ""));
+    if (!tests.empty())
+      inputs.value("--check-target", shell_join(tests));
     if (!idle_helpers.empty())
       inputs.value("the list of idle helpers", shell_join(idle_helpers));
   }
@@ -72,6 +78,7 @@ struct Build {
     restore_swapped_files(tree, context.out());
     context.is_noise = [](std::string_view line) { return line.starts_with(explanation); };
     leave_out_idle_programs();
+    add_what_tests_need();
     BuildInputs inputs(watched, context.hashes());
     reason = inputs.before_build(context.out());
     auto built = context.previous.get<BuiltTree>();
@@ -84,6 +91,8 @@ struct Build {
       inputs.after_failed_build(context.out());
       throw;
     }
+    if (!idle && tool.generator == Generator::Ninja)
+      fill_empty_depfiles(tree);
     inputs.after_build(!idle, context.out());
     if (!own_cache.empty())
       context.out().discard(own_cache);
@@ -120,6 +129,16 @@ private:
         std::erase(targets, name);
   }
 
+  /// Only programs and libraries: any other target might run tests itself.
+  void add_what_tests_need() {
+    if (tests.empty())
+      return;
+    CodeModel(tree).for_each_needed(tests, [&](const Target& target) {
+      if (target.is_loadable())
+        append_new(targets, {target.name});
+    });
+  }
+
   [[nodiscard]] Command command_for(const Strings& names, bool keep_going = false) const {
     Command command = tool.command(tree, names, keep_going);
     command.env.insert(env.begin(), env.end());
@@ -140,7 +159,10 @@ private:
     for (;;) {
       FailureListener failures;
       try {
-        context.check(explaining(command_for(names)), usual_fix, listening(context, failures));
+        RunOptions options = listening(context, failures);
+        if (job_cost && tool.generator == Generator::Ninja)
+          report_share(command_for(names), job_cost, options, context);
+        context.check(explaining(command_for(names)), usual_fix, options);
         return;
       } catch (const Error& error) {
         handle(error, failures, context);
@@ -206,12 +228,12 @@ Environment launcher_environment(const Plan& plan, const Tree& tree, StageKind s
   if (!compiler.is_clang())
     return {};
   Environment env{{"PGO_BUILD_CC_STATS", plan.layout.parse_counts()}};
-  Environment headers = plan.project->launcher_settings();
+  Environment own = plan.project->launcher_settings(stage);
   // No other stage has stage1's compiler, so only precompiled headers make its compiles cheaper.
   const bool alone = stage == StageKind::Stage1;
-  if (!plan.request.project.parse_cache || (alone && headers.empty()))
+  if (!plan.request.project.parse_cache || (alone && own.empty()))
     return env;
-  env.merge(headers);
+  env.merge(own);
   env["PGO_BUILD_CC_CACHE"] = alone ? plan.layout.stage1_cache() : plan.layout.parse_cache();
   env["PGO_BUILD_CC_BUILD_DIR"] = tree.path;
   env["PGO_BUILD_CC_COMPILER"] = configured.compiler;
@@ -239,6 +261,7 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
                 .tool = plan.build_tool(),
                 .tree = tree.path,
                 .targets = tree.targets,
+                .tests = spec.tests,
                 .for_install = spec.installs && !plan.project->install_targets()};
     append_new(build.targets, plan.project->optional_targets(spec));
     std::erase_if(build.targets,
@@ -263,6 +286,7 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
       build.watched.setup =
           look_at_compiler(plan.tools.compiler_of(spec.kind), plan.request.out, build.env);
     build.suspects = suspects_of(plan, spec);
+    build.job_cost = plan.project->job_cost(spec);
     return build;
   });
 }

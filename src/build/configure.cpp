@@ -27,10 +27,14 @@ bool stamp_differs(const fs::path& stamp, const std::string& text) {
   return !fs::is_regular_file(stamp) || read_file(stamp) != text;
 }
 
-void check_targets_exist(const CodeModel& model, const Strings& targets) {
+void check_targets_exist(const CodeModel& model, const Strings& targets, const fs::path& tree) {
   for (const std::string& name : targets) {
-    if (model.has(name) || name == "install" || name == "install/strip")
+    if (model.has(name) || name == "install" || name == "install/strip" ||
+        (name == "test" && fs::exists(tree / "CTestTestfile.cmake")))
       continue;
+    if (name == "test")
+      throw bad_input("the project has no target \"test\"",
+                      "turn its tests on with -D, so that it calls enable_testing()");
     const std::string suggestion = nearest(name, model.target_names());
     throw bad_input(fmt::format("the project has no target \"{}\"", name),
                     suggestion.empty() ? "name a program or library that CMakeLists.txt adds"
@@ -139,14 +143,15 @@ struct Configure {
     run_cmake(trace, context);
 
     const CodeModel model(tree);
-    check_targets_exist(model, targets);
+    check_targets_exist(model, targets, tree);
     Paths sources;
     model.for_each_needed(targets, [&](const Target& target) {
       check_target_layout(target, tree);
       sources.insert(sources.end(), target.sources.begin(), target.sources.end());
     });
     Strings absent = optional_targets;
-    std::erase_if(absent, [&](const std::string& name) { return model.has(name); });
+    std::erase_if(absent,
+                  [&](const std::string& name) { return model.has(name) || name == "all"; });
     Outcome<Configured> outcome{.result = {compiler, invocation.to_args(), absent},
                                 .markers = {tree / "CMakeCache.txt", tree / ".cmake/api/v1/reply",
                                             tree / configured_marker_name,
@@ -248,6 +253,9 @@ Strings required_targets(const Plan& plan, const StageSpec& spec) {
       plan.request.pipeline.kind == ProjectKind::Cmake && plan.request.pipeline.stages.empty();
   if (spec.installs || like_the_last)
     append_new(names, plan.project->install_targets().value_or(Strings()));
+  if ((spec.installs || like_the_last) && !plan.project->test_stage())
+    append_new(names, plan.request.pipeline.check_targets);
+  append_new(names, spec.tests);
   append_new(names, plan.request.pipeline.uninstrumented);
   return names;
 }
@@ -258,7 +266,7 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
                       .toolchain = plan.tools.compiler_of(spec.kind),
                       .targets = required_targets(plan, spec),
                       .optional_targets = plan.project->optional_targets(spec),
-                      .included_files = plan.project->included_files(),
+                      .included_files = plan.project->included_files(spec.kind),
                       .linked_objects = stage.linked_objects};
   if (stage.profile)
     configure.profile = {.from = stage.profile->file,

@@ -307,4 +307,18 @@ void read_ninja_deps(const fs::path& file,
   }
 }
 
+void fill_empty_depfiles(const fs::path& tree) {
+  std::string statement;
+  for_each_long_line(tree / "build.ninja", [&](std::string_view line) {
+    constexpr std::string_view variable = "  depfile = ";
+    if (line.starts_with("build "))
+      statement = line;
+    if (!line.starts_with(variable))
+      return;
+    const fs::path file = tree / join(rule_words(line.substr(variable.size()), '$'), " ");
+    if (is_existing_file(file) && fs::is_empty(file))
+      write_file(file, replace_all(rule_words(statement, '$').at(1), " ", "\\ ") + ":\n");
+  });
+}
+
 } // namespace pgo_build

@@ -22,6 +22,8 @@ SwappedFiles::SwappedFiles(fs::path tree, const Swaps& swaps, const OutFolder& o
       fs::create_hard_link(fs::canonical(stand_in), file, other_disk);
       if (other_disk)
         fs::copy_file(stand_in, file);
+      // A build tool then finds nothing to do, for this file or for those that depend on it.
+      fs::last_write_time(file, dates_[file] = fs::last_write_time(kept));
     }
   } catch (...) {
     restore_swapped_files(tree_, out_);
@@ -34,6 +36,14 @@ SwappedFiles::~SwappedFiles() {
     restore_swapped_files(tree_, out_);
   } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the journal is still there.
   }
+}
+
+fs::path SwappedFiles::replaced() const {
+  std::error_code gone;
+  for (const auto& [file, date] : dates_)
+    if (fs::last_write_time(file, gone) != date)
+      return file;
+  return {};
 }
 
 void restore_swapped_files(const fs::path& tree, const OutFolder& out) {

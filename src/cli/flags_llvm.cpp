@@ -13,7 +13,7 @@ void add_llvm_flags(FlagTable& flags, BuildArguments& given) {
   flags.group = "LLVM";
   flags.value("--llvm-dir", "DIR", given.llvm_dir, "An LLVM checkout, or its llvm/ folder");
   flags.flag("--plain-link", llvm.plain_link, true,
-             "Link the toolchain as LLVM does: PIE, the usual heap, all tools with LTO");
+             "Link the toolchain as LLVM does: no huge pages, all tools with LTO");
   flags.flag("--use-debug-info-in-benchmark", given.request.project.debug_info_in_training, true,
              "Make the training build RelWithDebInfo");
 

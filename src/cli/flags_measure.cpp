@@ -9,6 +9,7 @@ void add_measure_flags(FlagTable& flags, BuildArguments& given) {
   flags.list("--benchmark", "CMD", given.benchmark, "A shell line to time in every variant");
   flags.flag("--measure", measure.times_training, true,
              "Without a benchmark, time the training workloads");
+  flags.flag("--no-benchmark", measure.off, true, "Time nothing, not even a toolchain");
   flags.number("--benchmark-time", "SECONDS",
                "The budget for timing; default: the pipeline's, or 60",
                [&measure](double seconds) { measure.seconds = seconds; });

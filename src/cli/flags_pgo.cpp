@@ -36,7 +36,8 @@ void add_pgo_flags(FlagTable& flags, BuildArguments& given) {
   flags.choice(
       "--pgo", pgo_mode_names(), "Default: ir",
       overriding(given, [](Pipeline& pipeline, const std::string& mode) { pipeline.pgo = mode; }));
-  flags.choice("--lto", {"thin", "full", "off"}, "Default: whatever the project does",
+  flags.choice("--lto", {"thin", "full", "off"},
+               "Default: whatever the project does; thin for LLVM",
                overriding(given, [](Pipeline& pipeline, const std::string& mode) {
                  pipeline.lto = parse_lto_mode(mode);
                }));

@@ -3,6 +3,7 @@
 #include "pgo_build/measure/measurement.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pipeline/pipeline_file.hpp"
+#include "pgo_build/project/llvm/benchmarks.hpp"
 #include "pgo_build/project/llvm/llvm_project.hpp"
 #include "pgo_build/project/llvm/tree.hpp"
 #include "pgo_build/support/machine.hpp"
@@ -120,7 +121,7 @@ void override_pipeline(Pipeline& pipeline, const BuildArguments& given) {
     change(pipeline);
   if (pipeline.lto == LtoMode::Project)
     pipeline.lto = default_lto_of(pipeline.pgo);
-  for (const Strings* names : {&pipeline.targets, &pipeline.helpers})
+  for (const Strings* names : {&pipeline.targets, &pipeline.helpers, &pipeline.check_targets})
     for (const std::string& name : *names)
       if (name.starts_with('-'))
         throw bad_input("\"" + name + "\" is not the name of a target", "give --target a name");
@@ -157,7 +158,14 @@ Request make_request(const BuildArguments& given) {
   for (auto& [stage, settings] : request.pipeline.stages)
     expand_source(settings, request.source);
   override_pipeline(request.pipeline, given);
+  if (request.measure.off && (request.measure.times_training || !given.benchmark.empty()))
+    throw bad_input("--no-benchmark contradicts --measure and --benchmark",
+                    "leave one of them out");
+  if (request.measure.off)
+    request.pipeline.benchmark.clear();
   apply_measure_flag(request);
+  if (request.pipeline.kind == ProjectKind::Llvm)
+    time_against_stage1(request);
   if (request.project.compiler.empty())
     request.project.compiler = request.pipeline.compiler;
   if (find_program("ninja").empty())

@@ -269,12 +269,14 @@ private:
     node.inputs.reset();
     node.action.reset();
     StepResult& result = node.result;
-    if (node.succeeded())
+    if (node.succeeded()) {
       run_.results.set(result.id, ledger_.record(i).facts);
-    else if (result.error && graph_.steps()[i].optional)
+      run_.results.add_cost(ledger_.record(i).spent.usage.cpu_seconds);
+    } else if (result.error && graph_.steps()[i].optional) {
       result.warnings.push_back("going on without an optional step: " + result.error->render());
-    else if (!run_.error)
+    } else if (!run_.error) {
       run_.error = result.error;
+    }
     observer_.step_finished(result);
   }
 

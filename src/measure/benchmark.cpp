@@ -10,11 +10,16 @@
 namespace pgo_build {
 namespace {
 
+/// Benchmarks that nobody asked for take this share of the run's CPU time, up to a limit.
+constexpr double unasked_share = 0.03;
+constexpr double most_unasked_seconds = 300;
+
 struct Benchmark {
   std::map<std::string, BoundWorkload> variants;
   /// Prefixes, by the folder of the copy that is timed: what a benchmark writes must not ship.
   std::map<fs::path, Prefix> copies;
   Seconds budget;
+  bool budget_is_given = true;
 
   [[nodiscard]] Commands preview() const {
     Commands commands;
@@ -28,7 +33,8 @@ struct Benchmark {
   void describe(Inputs& inputs) const {
     baseline().describe(inputs);
     inputs.value("\"same_output\"", baseline().workload.same_output ? "true" : "false");
-    inputs.value("its part of --benchmark-time", fmt::format("{:g}", budget.count()));
+    inputs.value("its part of --benchmark-time",
+                 budget_is_given ? fmt::format("{:g}", budget.count()) : "not given");
   }
 
   Outcome<Timed> run(StepContext& context) const {
@@ -86,7 +92,10 @@ private:
                                                         std::min(clock.elapsed(), budget).count()),
                                                     static_cast<std::uint64_t>(budget.count()) + 1);
                                  },
-                             .warn = [&](const std::string& warning) { context.warn(warning); }};
+                             .warn =
+                                 [&](const std::string& warning) {
+                                   budget_is_given ? context.warn(warning) : context.log(warning);
+                                 }};
     Timed timed = time_rounds(baseline().workload, names, budget, runner);
     timed.other_load = ProcessorTime::now().share_of_others_since(before);
     context.quiet = false;
@@ -117,10 +126,19 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
       (candidate.name == baseline_name ? step.after : step.needs).push_back(*candidate.prefix);
   }
   return plan.graph.add(step, [&plan, &workload, candidates, id = step.id](const Results& results) {
-    const auto count = static_cast<double>(plan.request.pipeline.benchmark.size());
-    Benchmark benchmark{.budget = Seconds(plan.request.benchmark_seconds() / count)};
+    const Request& request = plan.request;
+    Benchmark benchmark{.budget = Seconds(request.benchmark_seconds()),
+                        .budget_is_given = !request.measure.against_reference ||
+                                           request.measure.seconds ||
+                                           request.pipeline.benchmark_seconds};
+    if (!benchmark.budget_is_given)
+      benchmark.budget =
+          Seconds(std::min(unasked_share * results.cpu_seconds(), most_unasked_seconds));
+    benchmark.budget /= static_cast<double>(request.pipeline.benchmark.size());
     for (const Candidate& timed : worth_timing(candidates, results)) {
       Variant variant = tree_variant(plan, timed.tree, results);
+      for (const auto& [target, file] : timed.installed)
+        variant.files[target] = file;
       if (timed.bolt && results.is_dry_run()) {
         variant = prefix_variant(plan, timed.tree, *timed.prefix, workload, results);
       } else if (timed.bolt) {

@@ -28,10 +28,12 @@ Speedup over_baseline(const Comparison& comparison, const std::string& variant) 
 
 /// A variant has to earn its place, by measurably beating the best of the simpler ones.
 std::string best_variant(const Comparison& comparison) {
-  std::string best = baseline_name;
-  for (const std::string& variant : comparison.variants)
+  const Strings eligible(comparison.variants.begin() + (comparison.baseline_can_ship ? 0 : 1),
+                         comparison.variants.end());
+  std::string best = eligible.front();
+  for (const std::string& variant : eligible)
     if (comparison.speedup(variant, best).low > 1 &&
-        comparison.speedup(variant, baseline_name).ratio >= 1)
+        comparison.speedup(variant, eligible.front()).ratio >= 1)
       best = variant;
   return best;
 }

@@ -50,7 +50,8 @@ StepRef<Choice> add_comparison(Plan& plan, const BenchmarkSteps& benchmarks,
     if (candidate.prefix)
       step.after.push_back(*candidate.prefix);
   return plan.graph.add(step, [=, &plan](const Results& results) {
-    Comparison comparison{.ship_best = plan.request.measure.ship_best};
+    Comparison comparison{.ship_best = plan.request.measure.ship_best,
+                          .baseline_can_ship = !plan.request.measure.against_reference};
     for (const Candidate& candidate : worth_timing(candidates, results))
       comparison.variants.push_back(candidate.name);
     for (const auto& [name, benchmark] : benchmarks)

@@ -20,6 +20,8 @@ std::optional<std::uint64_t> size_of(const Candidate& candidate, const Strings& 
     return results[*candidate.prefix].size;
   if (!results.has(candidate.tree.build))
     return std::nullopt;
+  if (!candidate.installed.empty()) // Most of its code may be in libraries.
+    return 0;
   std::uint64_t size = 0;
   for (const auto& [name, target] : results[candidate.tree.build].targets)
     size += contains(targets, name) ? target.size : 0;
@@ -102,6 +104,17 @@ Candidate plan_baseline(Plan& plan, const StepIds& after) {
   if (may_ship)
     baseline.prefix = add_install(plan, spec.name + ".install", baseline.tree);
   return baseline;
+}
+
+Candidate plan_baseline(Plan& plan, const Tree& optimized) {
+  if (!plan.request.measure.against_reference)
+    return plan_baseline(plan, StepIds{optimized.build});
+  const Reference reference = plan.project->reference();
+  plan.reporters.emplace_back(
+      [reference](RunReport& report, const Results&) { report.reference = reference.description; });
+  return {.name = baseline_name,
+          .tree = reference.tree.value_or(optimized),
+          .installed = reference.files};
 }
 
 Measurement plan_measurement(Plan& plan, const std::vector<Candidate>& candidates) {

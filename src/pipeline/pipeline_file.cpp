@@ -214,7 +214,7 @@ Pipeline parse_pipeline(std::string_view text, const std::string& origin, const 
                         "precompiled_headers portable sysroot prefix compiler allocator non_pie "
                         "static_cxx tune_allow pgo lto bolt bolt_args bolt_instrument_args "
                         "contextual_roots continuous atomic_counters partial_training train "
-                        "benchmark benchmark_time check",
+                        "benchmark benchmark_time check check_targets",
                         ' '));
   if (const auto field = root.find("$schema"); field && !field->is(JsonType::String))
     throw field->wrong_type("a string");
@@ -233,6 +233,8 @@ Pipeline parse_pipeline(std::string_view text, const std::string& origin, const 
     pipeline.benchmark_seconds = field->positive_number(1'000'000);
   if (const auto field = root.find("check"))
     pipeline.check = read_workloads(*field, base);
+  if (const auto field = root.find("check_targets"))
+    pipeline.check_targets = read_targets(*field);
   return pipeline;
 }
 

@@ -54,8 +54,8 @@ public:
     pass("PROJECT_INCLUDE", own_include);
     // A project or a toolchain file that sets one of these two variables hides the cache's value.
     if (own_include.empty())
-      invocation.add_default("CMAKE_PROJECT_INCLUDE_BEFORE", included_files().front());
-    invocation.add_flag("CMAKE_PROJECT_INCLUDE", included_files().front());
+      invocation.add_default("CMAKE_PROJECT_INCLUDE_BEFORE", included_files(stage.kind).front());
+    invocation.add_flag("CMAKE_PROJECT_INCLUDE", included_files(stage.kind).front());
     const Flags flags = flags_for(stage);
     pass("COMPILE_OPTIONS", cmake_option_words(flags.compile));
     pass("LINK_OPTIONS", cmake_option_words(flags.link));
@@ -80,7 +80,7 @@ public:
     return invocation;
   }
 
-  [[nodiscard]] Paths included_files() const override {
+  [[nodiscard]] Paths included_files(StageKind /*stage*/) const override {
     return {layout_.cache_file("stage-flags.cmake"), layout_.cache_file("stage-links.cmake"),
             layout_.cache_file("stage-fetch.cmake"), layout_.cache_file("stage-external.cmake")};
   }

@@ -164,12 +164,13 @@ std::map<std::string, ProgramFacts> survey_programs(const BuiltTree& built, cons
 void plan_program_links(Plan& plan, Stage& stage) {
   const Pipeline& pipeline = plan.request.pipeline;
   const bool has_allocator = !pipeline.allocator.empty() && pipeline.allocator != "system";
-  if (!has_allocator && !pipeline.non_pie && !pipeline.static_cxx)
+  const bool is_llvm = pipeline.kind == ProjectKind::Llvm; // Its adapter sees to "non_pie".
+  if (!has_allocator && !pipeline.static_cxx && (is_llvm || !pipeline.non_pie))
     return;
-  if (pipeline.kind != ProjectKind::Cmake)
-    throw bad_input(
-        R"(--allocator, "non_pie" and "static_cxx" are for plain CMake projects)",
-        "leave them out: a toolchain is non-PIE and has its heap on huge pages already");
+  if (is_llvm)
+    throw bad_input(R"(--allocator and "static_cxx" are for plain CMake projects)",
+                    "leave them out: a toolchain has its heap on huge pages already, and "
+                    "--portable links its C++ library in");
   const Tree tree = tree_to_survey(plan);
   Step step{"link.choose", {tree.build}};
   fs::path allocator;

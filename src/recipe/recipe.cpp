@@ -36,6 +36,8 @@ Tools find_tools(const Request& request, const LlvmOptions& llvm) {
 std::unique_ptr<Plan> begin_plan(Request request, const LlvmOptions& llvm) {
   validate(request);
   Tools tools = find_tools(request, llvm);
+  if (request.pipeline.kind == ProjectKind::Llvm)
+    request.pipeline.lto = llvm_lto(request, tools);
   return std::make_unique<Plan>(
       std::move(request), std::move(tools), [&](const Request& asked, const Tools& found) {
         return asked.pipeline.kind == ProjectKind::Llvm ? make_llvm_project(asked, found, llvm)

@@ -73,11 +73,14 @@ Strings next_things_to_try(const RunReport& report, const std::string& verdict) 
     advice.insert(advice.begin(), "train on real input, with --train or in the pipeline file");
   if (advice.empty() && verdict == "faster")
     advice.emplace_back("use the files in final/");
+  else if (advice.empty() && !report.reference.empty())
+    advice.emplace_back("use --pipeline llvm-benchmark to compare with a plain build that has the "
+                        "same settings");
   else if (advice.empty() && !report.searched)
     advice.emplace_back("add --tune to search other settings for a faster build");
   const RunReport::Variant* shipped = report.variant(report.shipped);
-  if (report.emulator.empty() && shipped != nullptr && shipped->speedup &&
-      shipped->speedup->ratio < 1)
+  if (report.emulator.empty() && report.reference.empty() && shipped != nullptr &&
+      shipped->speedup && shipped->speedup->ratio < 1)
     advice.insert(advice.begin(), "add --ship best, which ships the baseline unless a variant "
                                   "measurably beats it");
   advice.resize(std::min(advice.size(), most_advice));

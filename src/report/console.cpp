@@ -99,6 +99,11 @@ public:
     progress_.count(id, done, total, clock_.elapsed());
   }
 
+  void share_done(const std::string& id, double share) override {
+    const std::scoped_lock lock(mutex_);
+    progress_.weigh(id, share);
+  }
+
   void step_finished(const StepResult& result) override {
     const std::scoped_lock lock(mutex_);
     ++finished_;

@@ -34,6 +34,10 @@ ReportJson json_of(const RunReport::Timing& timing) {
           {"max_rss_bytes", timing.max_rss_bytes}};
 }
 
+ReportJson json_of(const RunReport::TestCounts& counts) {
+  return {{"passed", counts.passed}, {"not_run", counts.not_run}};
+}
+
 template <typename Value> ReportJson json_object(const std::map<std::string, Value>& values) {
   ReportJson object = ReportJson::object();
   for (const auto& [name, value] : values)
@@ -122,6 +126,8 @@ std::string render_json(const RunReport& report) {
                               {"reused", report.parse_cache.reused},
                               {"direct", report.parse_cache.direct}}},
                             {"variants", json_array(report.variants)},
+                            {"reference", or_null(report.reference)},
+                            {"tests", json_object(report.tests)},
                             {"shipped", or_null(report.shipped)},
                             {"bolt",
                              {{"mode", or_null(report.bolt_mode)},

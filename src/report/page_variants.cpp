@@ -100,8 +100,10 @@ Html speedup_section(const RunReport& report) {
                            [](const auto& variant) { return variant.speedup.has_value(); }))
     return html_section("variants", "Variants", "No speedup was measured.", table.html());
   const std::string caption =
-      "Against the baseline, a plain Release build, at the vertical line. An interval that crosses "
-      "the line shows no measurable difference. Time, CPU time and peak memory are medians of the "
+      "The baseline, at the vertical line, is " +
+      (report.reference.empty() ? "a plain Release build" : report.reference) +
+      ". An interval that crosses the line shows no measurable difference. Time, CPU time and peak "
+      "memory are medians of the "
       "rounds.";
   return html_section("variants", report.emulator.empty() ? "Speedup" : "Speedup under an emulator",
                       caption, table.html());

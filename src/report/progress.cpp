@@ -21,10 +21,17 @@ void Progress::count(const std::string& id, std::uint64_t done, std::uint64_t to
   if (step == running_.end())
     return;
   // A counter that goes back belongs to another build, whose pace is its own.
-  if (step->total == 0 || done < step->last.done)
+  if (step->total == 0 || done < step->last.done) {
     step->first = {done, now};
+    step->share = 0;
+  }
   step->last = {done, now};
   step->total = total;
+}
+
+void Progress::weigh(const std::string& id, double share) {
+  if (const auto step = std::ranges::find(running_, id, &Running::id); step != running_.end())
+    step->share = share;
 }
 
 bool Progress::finish(const std::string& id) {
@@ -39,7 +46,8 @@ std::string Progress::Running::describe(Seconds now) const {
   // The first jobs of a build end in a burst, which says nothing about its pace.
   if (last.done > first.done && last.done < total && watched >= 2) {
     const double pace = watched / static_cast<double>(last.done - first.done);
-    const double left = std::ceil(pace * static_cast<double>(total - last.done));
+    const double left = std::ceil(share > 0 ? watched * (1 - share) / share
+                                            : pace * static_cast<double>(total - last.done));
     text += ", " + replace_all(show_duration(left), ".0s", "s") + " left";
   }
   return text;

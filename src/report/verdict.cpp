@@ -59,6 +59,7 @@ Verdict verdict_on_speedup(const RunReport& report, const RunReport::Speedup& sp
   const auto shipped = [&](std::string_view word, const std::string& rest) {
     return fmt::format("{}: {} shipped, {}", word, report.shipped, rest);
   };
+  const std::string baseline = report.reference.empty() ? "the baseline" : report.reference;
   std::string detail = fmt::format("Its speedup is {}, with a 95% interval of {}.",
                                    show_ratio(speedup.ratio), show_interval(speedup));
   if (report.timed_training)
@@ -68,15 +69,15 @@ Verdict verdict_on_speedup(const RunReport& report, const RunReport::Speedup& sp
             shipped("Unproven", "but timings under an emulator prove nothing")};
   if (speedup.is_faster())
     return {"faster", Tone::Good,
-            shipped("Faster", "and is " + show_ratio(speedup.ratio) + " as fast as the baseline"),
+            shipped("Faster", "and is " + show_ratio(speedup.ratio) + " as fast as " + baseline),
             detail};
   if (speedup.is_slower())
     return {"slower", Tone::Bad,
-            shipped("Slower", fmt::format("but takes {:.1f}% longer than the baseline",
-                                          (100 / speedup.ratio) - 100)),
+            shipped("Slower", fmt::format("but takes {:.1f}% longer than {}",
+                                          (100 / speedup.ratio) - 100, baseline)),
             detail};
   return {"unproven", Tone::Doubtful,
-          shipped("Unproven", "but is not measurably faster than the baseline"), detail};
+          shipped("Unproven", "but is not measurably faster than " + baseline), detail};
 }
 
 Verdict verdict_on_shipment(const RunReport& report) {
@@ -123,6 +124,9 @@ Verdict verdict_of(const RunReport& report) {
     stop.detail = verdict.headline + ".";
     return stop;
   }
+  for (const auto& [target, counts] : report.tests)
+    verdict.detail += fmt::format("{}{} of the tests of {} passed, and none failed.",
+                                  verdict.detail.empty() ? "" : " ", counts.passed, target);
   verdict.concerns = concerns_of(report);
   verdict.next = next_things_to_try(report, verdict.name);
   return verdict;

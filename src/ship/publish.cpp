@@ -28,6 +28,17 @@ struct Publish {
 
 bool is_real_folder(const fs::path& path) { return fs::is_directory(fs::symlink_status(path)); }
 
+/// The kernel caches a file in the pieces that it was written in. After one large write, a program
+/// can have its code on huge pages from its first start.
+void cache_in_huge_pages(const fs::path& file) {
+  constexpr std::uintmax_t least_size = 4 << 20;
+  if (fs::file_size(file) < least_size)
+    return;
+  const fs::perms permissions = fs::status(file).permissions();
+  write_file(file, read_file(file));
+  fs::permissions(file, permissions);
+}
+
 bool holds_mount_point(const fs::path& folder) {
   return is_mount_point(folder) ||
          std::ranges::any_of(fs::recursive_directory_iterator(
@@ -99,6 +110,8 @@ public:
       fs::create_directories(final_folder.parent_path() / fs::read_symlink(final_folder));
     context_.out().discard(next_);
     fs::copy(from, next_, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    for (const fs::path& file : loadable_files(next_))
+      cache_in_huge_pages(file);
     published_.add(incoming_);
     if (fs::exists(final_folder))
       replace();

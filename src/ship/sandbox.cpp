@@ -1,15 +1,32 @@
 #include "pgo_build/ship/sandbox.hpp"
 
+#include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 namespace pgo_build {
 
+namespace {
+
+/// A toolchain's tree is laid out like its prefix, and far more ships than the products.
+void swap_namesakes(const Prefix& prefix, const fs::path& copy, Variant& tree) {
+  for (const fs::path& file : files_under(prefix.root))
+    if (const fs::path name = file.lexically_relative(prefix.root);
+        is_elf(file) && read_elf(file).loadable && is_elf(tree.tree / name))
+      tree.swaps[tree.tree / name] = copy / name;
+}
+
+} // namespace
+
 WorkloadResult CopyRun::run(StepContext& context) const {
+  Recorder none;
+  return run(context, none);
+}
+
+WorkloadResult CopyRun::run(StepContext& context, Recorder& recorder) const {
   if (!original.root.empty())
     original.copy_to(copy, context);
-  Recorder none;
-  WorkloadResult result = run_workload(bound, none, context);
+  WorkloadResult result = run_workload(bound, recorder, context);
   if (!result.failure) { // Otherwise the user may want to repeat the command.
     context.out().discard(copy);
     bound.clean_up(context.out());
@@ -32,6 +49,8 @@ CopyRun Sandbox::bind(Role role, const Workload& workload, Variant tree, const P
   copy.root = plan.layout.raw(step);
   const auto own_files = tree.files;
   copy.stand_in(tree, from_tree || reaches_into_the_tree(plan, workload));
+  if (!tree.swaps.empty() && !prefix.root.empty() && plan.project->traits().runs_from_prefix)
+    swap_namesakes(prefix, copy.root, tree);
   if (from_tree)
     tree.files = own_files;
   if (tree.built.revision.empty() && !plan.project->traits().runs_from_prefix) // A dry run.

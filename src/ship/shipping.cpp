@@ -1,6 +1,7 @@
 #include "pgo_build/ship/shipping.hpp"
 
 #include "pgo_build/ship/check.hpp"
+#include "pgo_build/ship/check_target.hpp"
 #include "pgo_build/ship/package.hpp"
 #include "pgo_build/ship/publish.hpp"
 #include "pgo_build/ship/rehearsal.hpp"
@@ -29,6 +30,7 @@ StepId plan_shipping(Plan& plan, const std::vector<Candidate>& candidates,
   StepIds gates{verify};
   for (const Workload& workload : plan.request.pipeline.check)
     gates.push_back(add_check(plan, shipment, workload, verify));
+  std::ranges::copy(add_check_targets(plan, shipment, verify), std::back_inserter(gates));
   if (plan.request.ship.rehearse && !plan.trainings.empty())
     gates.push_back(add_rehearsal(plan, shipment, gates));
   StepId publish = add_publish(plan, shipment, gates);

@@ -29,6 +29,17 @@ std::string read_process_file(const fs::path& file) {
   return text.str();
 }
 
+/// The user time in this field of a process's status, and the system time in the next.
+double seconds_in_status(int pid, std::size_t field) {
+  const std::string line = read_process_file("/proc/" + std::to_string(pid) + "/stat");
+  const Strings fields = split(line.substr(line.rfind(')') + 1), ' ');
+  if (fields.size() < field)
+    return 0;
+  const std::uint64_t ticks =
+      parse_unsigned(fields[field - 3]).value_or(0) + parse_unsigned(fields[field - 2]).value_or(0);
+  return static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK));
+}
+
 /// True for a live process that has an environment, or is between two programs, or is exiting.
 bool may_have_environment(const fs::path& folder) {
   constexpr std::uint64_t kernel_thread = 0x200000;
@@ -95,6 +106,18 @@ Strings end_group(int group, Seconds patience) {
     return ::getpgid(pid) == group && !fs::read_symlink(folder / "cwd", dead).empty();
   };
   return ::kill(-group, 0) == 0 ? end_processes(is_live_member, patience) : Strings();
+}
+
+ChildrenTime children_time(int pid) {
+  ChildrenTime time{.ended = seconds_in_status(pid, 16)};
+  const std::string id = std::to_string(pid);
+  for (const std::string& word :
+       split(read_process_file("/proc/" + id + "/task/" + id + "/children"), ' ')) {
+    const int child = static_cast<int>(parse_unsigned(word).value_or(0));
+    const ChildrenTime below = children_time(child);
+    time.running += seconds_in_status(child, 14) + below.ended + below.running;
+  }
+  return time;
 }
 
 } // namespace pgo_build

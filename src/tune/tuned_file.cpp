@@ -149,7 +149,8 @@ std::string tuned_file_text(const Request& request) {
   keys["train"] = workload_list(pipeline.train);
   keys.update(without_defaults(
       {{"benchmark", request.measure.times_training ? Keys() : workload_list(pipeline.benchmark)},
-       {"check", workload_list(pipeline.check)}}));
+       {"check", workload_list(pipeline.check)},
+       {"check_targets", pipeline.check_targets}}));
   if (pipeline.benchmark_seconds)
     keys["benchmark_time"] = *pipeline.benchmark_seconds;
   return to_text(keys);

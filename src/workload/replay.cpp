@@ -52,6 +52,8 @@ std::vector<Command> replayed_compiles(const Replay& replay, const Variant& vari
   for (CompileEntry& entry : read_compile_commands(variant.replay_tree, replay.under))
     if (was_compiled(entry) && to_lower(entry.source.extension().string()) != ".s")
       by_size.emplace(fs::file_size(entry.source), std::move(entry));
+  if (replay.middling)
+    by_size.erase(by_size.begin(), std::next(by_size.begin(), std::ssize(by_size) / 2));
   std::vector<Command> commands;
   for (const auto& [size, entry] : by_size) {
     if (commands.size() == replay.largest)

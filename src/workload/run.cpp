@@ -60,6 +60,10 @@ private:
         execute(step);
       if (workload_.service)
         stop_service(*workload_.service);
+      if (const fs::path file = swapped.replaced(); !file.empty())
+        throw failure("made " + file.string() +
+                          " anew, and so did not run the file that it was given",
+                      "let it run that file without building or changing it");
       if (awaited_)
         throw failure(fmt::format("printed no line that matches \"{}\"", *workload_.expect),
                       "correct the workload or its \"expect\"", tail_.evidence(last_command_));

@@ -18,6 +18,8 @@ struct Checkout {
     Command command{.args = {built_program("pgo-build"), "--llvm-dir", ".", "--out-dir", out},
                     .cwd = root,
                     .env = {{"CC", llvm_tool(19, "clang")}, {"GITHUB_STEP_SUMMARY", ""}}};
+    if (!timed)
+      command.args.emplace_back("--no-benchmark");
     append(command.args, args);
     return run_program(command, out);
   }
@@ -25,6 +27,7 @@ struct Checkout {
   Scratch scratch;
   fs::path root;
   fs::path out = scratch / "out";
+  bool timed = false; ///< Timings bring warnings that depend on the machine's load.
 };
 
 /// The commands of a dry run, with the out folder spelled OUT.

@@ -25,7 +25,7 @@ TEST(LlvmDryRun, BuildsEachStageWithTheOneBeforeAndCreatesNothing) {
                             "-DLLVM_ENABLE_PROJECTS=clang;lld;compiler-rt"}));
   EXPECT_THAT(dry.words("stage1", "ninja"),
               ElementsAre("ninja", "-j7", "clang", "lld", "llvm-profdata", "llvm-ar", "llvm-ranlib",
-                          "profile"));
+                          "opt", "profile"));
   EXPECT_THAT(dry.configure("instrumented"),
               IsSupersetOf({"-DLLVM_BUILD_INSTRUMENTED=IR", "-DLLVM_BUILD_RUNTIME=No",
                             "-DCMAKE_CXX_COMPILER=OUT/stage1/bin/clang++", "-DLLVM_USE_LINKER=lld",
@@ -118,6 +118,20 @@ TEST(LlvmDryRun, TheLtoFlagWinsOverADefinition) {
   EXPECT_THAT(dry.configure("optimized"), Contains("-DLLVM_ENABLE_LTO=Thin"));
 }
 
+TEST(LlvmDryRun, ThinLtoIsTheDefaultUnlessTheUserOrTheLinkerDecides) {
+  const Checkout checkout;
+  const auto lto_under = [&](const Strings& args) {
+    Strings words = DryRun(checkout, args).configure("optimized");
+    std::erase_if(words, [](const std::string& word) { return !contains(word, "ENABLE_LTO"); });
+    return join(words, " ");
+  };
+  EXPECT_EQ(lto_under({}), "-DLLVM_ENABLE_LTO=Thin");
+  EXPECT_EQ(lto_under({"--lto=off"}), "-DLLVM_ENABLE_LTO=OFF");
+  EXPECT_EQ(lto_under({"-DLLVM_ENABLE_LTO=Full"}), "-DLLVM_ENABLE_LTO=Full");
+  EXPECT_EQ(lto_under({"-DLLVM_ENABLE_LTO=OFF"}), "-DLLVM_ENABLE_LTO=OFF");
+  EXPECT_EQ(lto_under({"-DLLVM_USE_LINKER=gold"}), "");
+}
+
 TEST(LlvmDryRun, ALauncherGoesToEveryStageButTraining) {
   const DryRun dry(Checkout(), {"--cmake-extra-arg=LLVM_CCACHE_BUILD=ON"});
   for (const char* stage : {"stage1", "optimized"})
@@ -159,16 +173,19 @@ TEST(LlvmDryRun, PlansLbrOnAnyMachineWithTheGluesSettings) {
 
 TEST(LlvmDryRun, LinksOnlyTheOptimizedProgramsForSpeedAndYieldsToTheUser) {
   const Checkout checkout;
-  const std::string heap =
-      "OUT/.pgo-build/huge_page_heap-" +
-      hash_text(read_file(checkout_path("caches/huge_page_heap.c"))).substr(0, 8) + ".o";
+  const auto object = [](const std::string& name) {
+    return "OUT/.pgo-build/" + name + "-" +
+           hash_text(read_file(checkout_path("caches/" + name + ".c"))).substr(0, 8) + ".o";
+  };
+  const std::string heap = object("huge_page_heap");
+  const std::string huge = heap + " " + object("huge_page_code") + " -Wl,-z,max-page-size=2097152";
+  const std::string pic = " -Wl,-plugin-opt=-relocation-model=pic";
   const std::map<std::string, std::string> links{
-      {"--lto=off", "RELEASE=" + heap + " -no-pie"},
-      {"--lto=thin", "RELEASE=" + heap + " -no-pie -Wl,-plugin-opt=-relocation-model=pic"},
-      {"--cmake-extra-arg=CMAKE_BUILD_TYPE=MinSizeRel", "MINSIZEREL=" + heap + " -no-pie"},
-      {"--cmake-extra-arg=LLVM_USE_LINKER=gold", "RELEASE=" + heap},
-      {"--cmake-extra-arg=CMAKE_EXE_LINKER_FLAGS=-static-pie -lm", "RELEASE=" + heap},
-      {"--cmake-extra-arg=CMAKE_EXE_LINKER_FLAGS_RELEASE=-pie", "RELEASE=-pie " + heap}};
+      {"--lto=off", "RELEASE=" + huge},
+      {"--non-pie", "RELEASE=" + huge + " -no-pie" + pic},
+      {"--cmake-extra-arg=CMAKE_BUILD_TYPE=MinSizeRel", "MINSIZEREL=" + huge + pic},
+      {"--cmake-extra-arg=LLVM_USE_LINKER=gold", "RELEASE=" + huge},
+      {"--cmake-extra-arg=CMAKE_EXE_LINKER_FLAGS_RELEASE=-lm", "RELEASE=-lm " + huge + pic}};
   for (const auto& [flag, link] : links) {
     const DryRun dry(checkout, {flag});
     EXPECT_THAT(dry.configure("optimized"), Contains("-DCMAKE_EXE_LINKER_FLAGS_" + link)) << flag;
@@ -176,7 +193,7 @@ TEST(LlvmDryRun, LinksOnlyTheOptimizedProgramsForSpeedAndYieldsToTheUser) {
       EXPECT_THAT(dry.configure(stage), Not(Contains(HasSubstr(heap)))) << flag;
   }
   EXPECT_THAT(DryRun(checkout, {"--plain-link"}).text,
-              AllOf(Not(HasSubstr("huge_page_heap")), Not(HasSubstr("-no-pie"))));
+              AllOf(Not(HasSubstr("huge_page")), Not(HasSubstr("-no-pie"))));
 }
 
 TEST(LlvmDryRun, BoltCountsEveryFunctionUnlessPgosTrainingCoversItsOwn) {

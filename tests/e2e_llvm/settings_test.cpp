@@ -91,11 +91,13 @@ TEST(LlvmSettings, ABootstrapCacheIsAnsweredWithACommandThatWorks) {
   const std::size_t start = refused.err.find("pgo-build --llvm-dir");
   ASSERT_NE(start, std::string::npos) << refused.err;
   const Strings advice = shell_split(split(refused.err.substr(start), '\n')[0]);
-  EXPECT_THAT(advice, testing::ElementsAre("pgo-build", "--llvm-dir", checkout.root.string(),
-                                           "--lto=thin", "--bolt=instrument", "-C",
-                                           (checkout.root / "last.cmake").string(),
-                                           "-DCLANG_BOLT=OFF", "-DLLVM_ENABLE_PROJECTS=clang;lld"));
-  EXPECT_THAT(DryRun(checkout, {advice.begin() + 1, advice.end()}).text, HasSubstr("llvm-bolt"));
+  EXPECT_THAT(advice, testing::ElementsAre(
+                          "pgo-build", "--llvm-dir", checkout.root.string(), "--lto=thin",
+                          "--bolt=instrument", "-C", (checkout.root / "last.cmake").string(),
+                          "-DCLANG_BOLT=OFF",
+                          "-DLLVM_DISTRIBUTION_COMPONENTS=", "-DLLVM_ENABLE_PROJECTS=clang;lld"));
+  EXPECT_THAT(DryRun(checkout, {advice.begin() + 1, advice.end()}).text,
+              AllOf(HasSubstr("llvm-bolt"), HasSubstr(" install`")));
 }
 
 TEST(LlvmSettings, TheStartSaysWhatIsCostlyOrLeftOut) {

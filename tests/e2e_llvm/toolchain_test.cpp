@@ -52,6 +52,7 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_EQ(pgo.warnings(), "");
   EXPECT_GT(pgo.report["profile_applied"], 0.999);
   EXPECT_GE(pgo.report["parse_cache"]["reused"], 6);
+  EXPECT_THAT(read_file(checkout.out / ".pgo-build/parse-counts"), HasSubstr("reused simplified"));
   EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/llvm-tblgen"));
   EXPECT_THAT(counts_of(checkout, "select_for_aarch64"),
               testing::ContainsRegex("counts: \\[[1-9]"));
@@ -69,8 +70,10 @@ TEST(MiniLlvm, BecomesAToolchainThatIsTheNextRunsStage1) {
   EXPECT_THAT(read_file(checkout.out / "logs/bolt.train.build.log"), HasSubstr("-O0 -g"));
   EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "stage1"));
   EXPECT_EQ(bolt.warnings(), "");
-  EXPECT_FALSE(is_pie(checkout.out / "final/bin/clang"));
-  EXPECT_THAT(functions_of(checkout.out / "final/bin/lld"), Contains("put_heap_on_huge_pages"));
+  for (const char* program : {"clang", "lld", "llvm-objdump"})
+    EXPECT_TRUE(is_pie(checkout.out / "final/bin" / program)) << program;
+  EXPECT_THAT(functions_of(checkout.out / "final/bin/lld"),
+              testing::IsSupersetOf({"put_heap_on_huge_pages", "put_code_on_huge_pages"}));
   EXPECT_THAT(read_file(checkout.out / "logs/bolt.instrument.log"), HasSubstr("-funcs-file"));
 
   fs::rename(checkout.out / "final", checkout.root / "toolchain");
@@ -93,27 +96,28 @@ TEST(MiniLlvm, WithoutPrecompiledHeadersStage1IsAPlainBuild) {
   EXPECT_GT(result.report["parse_cache"]["direct"]["disabled"], 0);
 }
 
-TEST(MiniLlvm, ABoltProfileOfAPlainLinkFitsTheDefaultOne) {
+TEST(MiniLlvm, ABoltProfileOfAPlainLinkFitsOneAtAFixedAddress) {
   const Checkout checkout;
-  const auto run_with = [&](const std::string& flag) {
-    return checkout.run(
-        {"--stage1-dir", installed_llvm(), "--pgo=none", "--lto=thin", "--bolt=instrument", flag});
+  const auto run_with = [&](Strings flags) {
+    append(flags, {"--stage1-dir", installed_llvm(), "--pgo=none", "--bolt=instrument"});
+    return checkout.run(flags);
   };
   const fs::path clang = checkout.out / "final/bin/clang";
-  const Ran plain = run_with("--plain-link");
+  const Ran plain = run_with({"--plain-link"});
   ASSERT_EQ(plain.exit_code, 0) << plain.err;
   EXPECT_TRUE(is_pie(clang));
   EXPECT_THAT(functions_of(clang), Not(Contains("put_heap_on_huge_pages")));
 
   fs::copy(checkout.out / "bolt_profile", checkout.root / "kept");
-  const Ran tuned = run_with("--use-bolt-profile=kept");
+  const Ran tuned = run_with({"--use-bolt-profile=kept", "--non-pie"});
   ASSERT_EQ(tuned.exit_code, 0) << tuned.err;
   EXPECT_TRUE(is_bolted(clang));
   EXPECT_FALSE(is_pie(clang));
 }
 
 TEST(MiniLlvm, ADylibBuildIsBoltedMeasuredAndKeptCurrentOnLittleDisk) {
-  const Checkout checkout;
+  Checkout checkout;
+  checkout.timed = true;
   const Strings args{"--pipeline=llvm-benchmark", "--benchmark-time=2", "--bolt=instrument",
                      "--low-disk", "--cmake-extra-arg=LLVM_LINK_LLVM_DYLIB=ON"};
   const Ran first = checkout.run(args);
@@ -166,6 +170,8 @@ TEST(MiniLlvm, AMulticallProgramIsLinkedBoltedAndCountedOnce) {
     EXPECT_THAT(run_with(flag).ran(), testing::IsSubsetOf({"optimized.build", "final.install"}));
   }
   EXPECT_TRUE(fs::equivalent(program.parent_path() / "llvm-objdump", program));
+  EXPECT_THAT(output_of({.args = {"nm", "-D", program}}),
+              HasSubstr("resolve_names")); // For plugins.
   EXPECT_EQ(own_work_of(checkout.out / "final"), own_work_of(checkout.out / "instrumented"));
   EXPECT_THAT(run_with("--bolt-product=lld").err, HasSubstr("lld is the same program as clang"));
 }

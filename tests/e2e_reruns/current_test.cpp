@@ -22,6 +22,17 @@ protected:
   }
 };
 
+TEST(IdleRerun, DoesNotRepeatACommandWhoseDepfileListsNothing) {
+  const Project project;
+  project.cmake(R"(cmake_policy(SET CMP0116 NEW)
+    add_custom_command(OUTPUT "made here.h" DEPFILE made.d VERBATIM
+                       COMMAND touch "made here.h" COMMAND cp ${CMAKE_SOURCE_DIR}/empty.d made.d)
+    add_executable(app main.c "made here.h"))");
+  project.write("empty.d", "made\\ here.h:\n");
+  project.succeed();
+  EXPECT_THAT(project.succeed().ran(), testing::IsEmpty());
+}
+
 TEST_F(Current, EachKindOfInputIsSeenByItself) {
   expect_current();
   for (const char* dial : {"option", "read_outside", "glob_outside", "toolchain_file", "variable",

@@ -110,5 +110,14 @@ TEST(SpeedupGate, GoesByTheLowerEnd) {
   EXPECT_THAT(refusal(1.2), HasSubstr("train on"));
 }
 
+TEST(Choice, ABaselineThatCannotShipIsPassedOverHoweverFastItIs) {
+  Comparison comparison = three_variants(rounds_of(3), rounds_of(2));
+  EXPECT_EQ(chosen_of(comparison), "baseline");
+  comparison.baseline_can_ship = false;
+  EXPECT_EQ(chosen_of(comparison), "bolt");
+  std::swap(comparison.benchmarks["a"].seconds["pgo"], comparison.benchmarks["a"].seconds["bolt"]);
+  EXPECT_EQ(chosen_of(comparison), "pgo");
+}
+
 } // namespace
 } // namespace pgo_build

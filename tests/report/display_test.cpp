@@ -65,6 +65,8 @@ TEST(TimeLeft, FollowsThePaceOfTheCurrentBuild) {
   EXPECT_TRUE(progress.finish("train"));
   progress.count("build", 200, 500, Seconds(70));
   EXPECT_EQ(progress.describe(Seconds(70)), "build 200/500, 3m 00s left");
+  progress.weigh("build", 0.1);
+  EXPECT_EQ(progress.describe(Seconds(70)), "build 200/500, 9m 00s left");
   progress.count("build", 1, 10, Seconds(100));
   progress.count("build", 6, 10, Seconds(105));
   EXPECT_EQ(progress.describe(Seconds(105)), "build 6/10, 4s left");

@@ -35,6 +35,10 @@ struct Dependencies {
 /// files that a flag or a custom command names. Starts no process, so it works after an interrupt.
 Dependencies read_dependencies(Generator generator, const fs::path& tree);
 
+/// CMake leaves a command's depfile empty if it lists no input. ninja takes that for a missing one,
+/// and would run the command in every build.
+void fill_empty_depfiles(const fs::path& tree);
+
 /// A record of ninja's .ninja_deps.
 struct NinjaDepsRecord {
   std::size_t offset = 0;

@@ -16,8 +16,12 @@ public:
   SwappedFiles& operator=(const SwappedFiles&) = delete;
   ~SwappedFiles();
 
+  /// A stand-in that something has written over or deleted; empty if there is none.
+  [[nodiscard]] fs::path replaced() const;
+
 private:
   fs::path tree_;
+  std::map<fs::path, fs::file_time_type> dates_;
   const OutFolder& out_;
 };
 

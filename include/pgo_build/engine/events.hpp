@@ -45,6 +45,8 @@ public:
   /// Such as ninja's counter.
   virtual void progress(const std::string& /*id*/, std::uint64_t /*done*/,
                         std::uint64_t /*total*/) {}
+  /// The share of its time that a step has behind it, where its counter would mislead.
+  virtual void share_done(const std::string& /*id*/, double /*share*/) {}
   virtual void step_finished(const StepResult& /*result*/) {}
 };
 

@@ -24,6 +24,9 @@ public:
   void progress(const std::string& id, std::uint64_t done, std::uint64_t total) override {
     pass(&Observer::progress, id, done, total);
   }
+  void share_done(const std::string& id, double share) override {
+    pass(&Observer::share_done, id, share);
+  }
   void step_finished(const StepResult& result) override { pass(&Observer::step_finished, result); }
 
 private:

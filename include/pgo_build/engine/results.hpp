@@ -31,6 +31,9 @@ public:
   static Results of_a_run();
 
   void set(const std::string& step, Json result) { (*by_step_)[step] = std::move(result); }
+  void add_cost(double cpu_seconds) { cpu_seconds_ += cpu_seconds; }
+  /// What it took to make all results so far, in this run or in earlier ones.
+  [[nodiscard]] double cpu_seconds() const { return cpu_seconds_; }
   /// The view that a step gets. To read any other result through it is a bug, and throws.
   [[nodiscard]] Results limited_to(StepIds steps) const;
 
@@ -50,6 +53,7 @@ private:
 
   std::shared_ptr<std::map<std::string, Json>> by_step_;
   std::optional<StepIds> readable_;
+  double cpu_seconds_ = 0;
 };
 
 } // namespace pgo_build

@@ -30,6 +30,7 @@ public:
   /// Logs and shows a line that a command printed, unless it is noise.
   void output(std::string_view line);
   void progress(std::uint64_t done, std::uint64_t total);
+  void share_done(double share) { observer_.share_done(id_, share); }
   void warn(std::string warning);
 
   [[nodiscard]] const OutFolder& out() const { return out_; }

@@ -27,6 +27,7 @@ struct Comparison {
   std::map<std::string, double> weights;   ///< A benchmark that is absent here has 1.
   Strings variants;                        ///< The simplest first, which is the baseline.
   bool ship_best = false;
+  bool baseline_can_ship = true;
 
   [[nodiscard]] Interval speedup(const std::string& variant, const std::string& over) const;
   /// Appends to `warnings` what the user should know of the result.

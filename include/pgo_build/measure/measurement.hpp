@@ -16,10 +16,9 @@ void apply_measure_flag(Request& request);
 
 /// The project's own Release build.
 Candidate plan_baseline(Plan& plan, const StepIds& after);
-/// The same, built after `optimized`, whose errors matter more.
-inline Candidate plan_baseline(Plan& plan, const Tree& optimized) {
-  return plan_baseline(plan, StepIds{optimized.build});
-}
+/// The same, built after `optimized`, whose errors matter more. Or the project's reference, if the
+/// request is to be timed against that.
+Candidate plan_baseline(Plan& plan, const Tree& optimized);
 
 /// The first of `candidates` is the baseline.
 Measurement plan_measurement(Plan& plan, const std::vector<Candidate>& candidates);

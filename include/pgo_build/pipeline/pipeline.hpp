@@ -39,9 +39,10 @@ struct ProfileWork {
 };
 /// Compiles, once more, some of the sources that the variant's own build tree holds objects of.
 struct Replay {
-  std::string under;    ///< A part of their paths, such as "clang/lib/Sema/".
-  unsigned largest = 1; ///< How many, by size.
-  Strings flags;        ///< Added to each command.
+  std::string under;     ///< A part of their paths, such as "clang/lib/Sema/".
+  unsigned largest = 1;  ///< How many, by size.
+  Strings flags;         ///< Added to each command.
+  bool middling = false; ///< The larger half does not count. No pipeline file can say so.
 };
 struct BuildWork {
   std::string source; ///< Empty if there is only `replay`.
@@ -116,6 +117,7 @@ struct Pipeline {
   std::vector<Workload> benchmark;
   std::optional<double> benchmark_seconds;
   std::vector<Workload> check;
+  Strings check_targets;
 };
 
 /// Each in the order of its enumeration.

@@ -95,6 +95,8 @@ struct Candidate {
   std::optional<BoltSteps> bolt;         ///< Set if the prefix's programs are not the tree's.
   /// It is timed and reported only if the candidate after it could not be built.
   bool is_fallback = false;
+  /// Installed programs, by target. If there are any, it has only borrowed its tree.
+  std::map<std::string, fs::path> installed;
 };
 
 /// The name of the project's own Release build.

@@ -19,7 +19,18 @@ struct StageSpec {
   Flags flags;              ///< All others.
   LtoMode lto = LtoMode::Project;
   bool installs = false;
+  Strings tests; ///< Targets that run tests. The stage builds what they need, and runs none.
 };
+
+/// A build of the products that exists anyway, and that they can be timed against.
+struct Reference {
+  std::string description;
+  std::optional<Tree> tree;
+  std::map<std::string, fs::path> files; ///< Its programs by target, if it has no tree.
+};
+
+/// The cost of a job that ninja describes with this text, in any unit.
+using JobCost = std::function<double(std::string_view job)>;
 
 /// What the features need to know about the product.
 struct ProductTraits {
@@ -43,14 +54,20 @@ public:
   virtual StepIds plan_inputs(Plan& /*plan*/, const StageSpec& /*stage*/) { return {}; }
   /// A tree of the plan that is a plain Release build of the products, and so serves as baseline.
   [[nodiscard]] virtual std::optional<Tree> plain_build() const { return std::nullopt; }
+  /// The baseline under `MeasureOptions::against_reference`.
+  [[nodiscard]] virtual Reference reference() const { return {}; }
+  /// The stage in which --check-target runs, if that is not the one that ships.
+  [[nodiscard]] virtual std::optional<StageSpec> test_stage() const { return std::nullopt; }
 
   /// It may read the result of the compiler's build.
   [[nodiscard]] virtual CmakeInvocation invocation(const StageSpec& stage,
                                                    const Results& results) const = 0;
   /// Further variables for pgo-build-cc, when its parse cache is on.
-  [[nodiscard]] virtual Environment launcher_settings() const { return {}; }
+  [[nodiscard]] virtual Environment launcher_settings(StageKind /*stage*/) const { return {}; }
+  /// Empty if a stage's jobs are much alike.
+  [[nodiscard]] virtual JobCost job_cost(const StageSpec& /*stage*/) const { return {}; }
   /// The files that an invocation names and CMake reads.
-  [[nodiscard]] virtual Paths included_files() const { return {}; }
+  [[nodiscard]] virtual Paths included_files(StageKind /*stage*/) const { return {}; }
   /// What must be deleted, in this order, for the builds within a tree's build to start afresh.
   [[nodiscard]] virtual Paths inner_build_state(const fs::path& /*tree*/) const { return {}; }
   [[nodiscard]] virtual Strings targets(const StageSpec& stage) const = 0;

@@ -13,6 +13,8 @@ public:
 
   void start(const std::string& id, Seconds now);
   void count(const std::string& id, std::uint64_t done, std::uint64_t total, Seconds now);
+  /// The share of the counted work that is done, if its parts differ in size.
+  void weigh(const std::string& id, double share);
   /// False if the step was never started.
   bool finish(const std::string& id);
 
@@ -33,6 +35,7 @@ private:
     std::uint64_t total = 0; ///< 0 until the step reports a counter.
     Reading first;
     Reading last;
+    double share = 0; ///< 0 until the step reports one.
 
     [[nodiscard]] std::string describe(Seconds now) const;
   };

@@ -48,6 +48,10 @@ struct RunReport {
     std::optional<std::uint64_t> taken_branches_before;
     std::optional<std::uint64_t> taken_branches_after;
   };
+  struct TestCounts {
+    std::uint64_t passed = 0;
+    std::uint64_t not_run = 0; ///< Skipped, unsupported, or expected to fail.
+  };
   struct ParseCache {
     std::uint64_t parsed = 0;
     std::uint64_t reused = 0;
@@ -68,9 +72,11 @@ struct RunReport {
   std::vector<Function> lost; ///< The hottest functions whose counts the build did not use.
   ParseCache parse_cache;
   std::vector<Variant> variants;
-  std::string shipped;    ///< Empty if nothing was.
-  std::string bolt_mode;  ///< "instrument", "perf", "lbr", "stored" or empty.
-  std::string perf_event; ///< The event that perf really sampled, if it ran.
+  std::string reference; ///< What the baseline is, unless it is the project's own Release build.
+  std::map<std::string, TestCounts> tests; ///< Of each --check-target that passed and said so.
+  std::string shipped;                     ///< Empty if nothing was.
+  std::string bolt_mode;                   ///< "instrument", "perf", "lbr", "stored" or empty.
+  std::string perf_event;                  ///< The event that perf really sampled, if it ran.
   std::vector<BoltedFile> bolt;
   Strings warnings; ///< All of them, the steps' included.
 

@@ -12,6 +12,7 @@ struct CopyRun {
   fs::path copy;
 
   [[nodiscard]] WorkloadResult run(StepContext& context) const;
+  [[nodiscard]] WorkloadResult run(StepContext& context, Recorder& recorder) const;
   /// Its commands and what it expects, in one input, since a step may have many workloads.
   void describe(Inputs& inputs) const;
 };

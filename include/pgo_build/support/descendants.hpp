@@ -14,4 +14,11 @@ Strings end_descendants(const std::string& mark, Seconds patience);
 /// The same for a process group, whose members may have cleared or overwritten their environment.
 Strings end_group(int group, Seconds patience);
 
+/// The CPU seconds of a process's children, and of theirs.
+struct ChildrenTime {
+  double ended = 0; ///< Of the children that it has waited for.
+  double running = 0;
+};
+ChildrenTime children_time(int pid);
+
 } // namespace pgo_build

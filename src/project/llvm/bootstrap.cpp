@@ -78,6 +78,8 @@ std::string command_in_place_of(const InitialCache& cache, const fs::path& sourc
     words.push_back("--pgo=" + pgo);
   if (const std::string lto = values["LLVM_ENABLE_LTO"]; cmake_truth(lto))
     words.emplace_back(to_lower(lto) == "thin" ? "--lto=thin" : "--lto=full");
+  else
+    words.emplace_back("--lto=off");
   if (cmake_truth(values["CLANG_BOLT"]))
     words.push_back("--bolt=" + to_lower(values["CLANG_BOLT"]));
   CacheValues definitions = stage.definitions;
@@ -85,6 +87,8 @@ std::string command_in_place_of(const InitialCache& cache, const fs::path& sourc
     return owned_variables().contains(entry.first) || contains(entry.first, "BOOTSTRAP") ||
            entry.first == "LLVM_ENABLE_LTO";
   });
+  if (!cmake_truth(values["LLVM_DISTRIBUTIONS"]) && values["LLVM_DISTRIBUTION_COMPONENTS"].empty())
+    definitions["LLVM_DISTRIBUTION_COMPONENTS"] = ""; // It installs everything.
   for (const InitialCache& used : stage.caches) {
     append(words, {"-C", used.file});
     for (const auto& [name, value] : used.values)

@@ -39,6 +39,23 @@ void add_multicall_tools(const LlvmTree& tree, CmakeInvocation& invocation) {
                 those_in(tree, {"llvm-symbolizer", "llvm-debuginfod", "llvm-debuginfod-find"}));
 }
 
+/// As in LLVM, an empty list of components is no limit.
+bool ships_everything(const CmakeInvocation& invocation) {
+  return invocation.value(components_list) == "" && !is_on(invocation, "LLVM_DISTRIBUTIONS");
+}
+
+/// Those that the user names, and that no default component stands for.
+Strings further_projects(const LlvmSetup& setup) {
+  Strings names = list_of(setup.user, "LLVM_ENABLE_PROJECTS");
+  if (names == Strings{"all"})
+    names = setup.tree.listed("LLVM_ALL_PROJECTS");
+  append_new(names, list_of(setup.user, "LLVM_EXTERNAL_PROJECTS"));
+  std::erase_if(names, [](const std::string& name) {
+    return contains({"llvm", "clang", "lld", "compiler-rt"}, name);
+  });
+  return names;
+}
+
 } // namespace
 
 Strings binutils(const LlvmTree& tree) {
@@ -88,6 +105,8 @@ Strings distribution_targets(const LlvmSetup& setup) {
   if (!setup.pipeline.install && !setup.is_toolchain())
     return extra_clang_tools(setup.pipeline).empty() ? Strings()
                                                      : Strings{"install-clang-resource-headers"};
+  if (ships_everything(setup.user))
+    return {"install"};
   Strings names;
   for (const std::string& distribution : list_of(setup.user, "LLVM_DISTRIBUTIONS"))
     names.push_back("install-" + to_lower(distribution) + "-distribution");
@@ -97,9 +116,15 @@ Strings distribution_targets(const LlvmSetup& setup) {
 std::vector<TargetRuntimes> set_up_distribution(const LlvmSetup& setup,
                                                 CmakeInvocation& invocation) {
   const Runtimes runtimes = add_shipped_runtimes(setup, invocation);
+  if (ships_everything(setup.user))
+    return distribution_targets(setup) == Strings{"install"} ? runtimes.targets
+                                                             : std::vector<TargetRuntimes>();
   if (!is_on(invocation, "LLVM_DISTRIBUTIONS") && !is_on(invocation, components_list)) {
     Strings components{"clang", "clang-resource-headers"};
-    if (contains(setup.pipeline.targets, "lld"))
+    if (const Strings projects = further_projects(setup); !projects.empty())
+      invocation.add_flag("PGO_BUILD_SHIPPED_PROJECTS", join(projects, ";"));
+    if (const Strings named = list_of(setup.user, "LLVM_ENABLE_PROJECTS");
+        contains(setup.pipeline.targets, "lld") || contains(named, "lld") || contains(named, "all"))
       components.emplace_back("lld");
     for (const Strings& more : {default_tools(setup, runtimes), extra_clang_tools(setup.pipeline),
                                 big_libraries(setup), runtimes.components})

@@ -6,28 +6,34 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 namespace pgo_build {
+namespace {
+
+/// Configure probes do not get a build type's link flags. compiler-rt's probes for other
+/// architectures would fail on an object among them, and their runtimes be left out.
+std::string program_flags_variable(const CmakeInvocation& invocation) {
+  return "CMAKE_EXE_LINKER_FLAGS_" + boost::to_upper_copy(text_of(invocation, "CMAKE_BUILD_TYPE"));
+}
+
+} // namespace
 
 std::string linker_of(const CmakeInvocation& invocation) {
   return is_on(invocation, "LLVM_USE_LINKER") ? text_of(invocation, "LLVM_USE_LINKER") : "lld";
 }
 
-void link_for_speed(CmakeInvocation& invocation, const fs::path& heap_object, bool does_lto) {
-  // Configure probes do not get a build type's link flags. compiler-rt's probes for other
-  // architectures would fail on the object, and their runtimes be left out.
-  const std::string variable =
-      "CMAKE_EXE_LINKER_FLAGS_" +
-      boost::to_upper_copy(invocation.value("CMAKE_BUILD_TYPE").value_or(""));
-  const bool chose_pie = contains(
-      invocation.program_ldflags() + " " + invocation.value(variable).value_or("") + " ", "-pie ");
+void link_for_speed(CmakeInvocation& invocation, const Paths& objects) {
+  Strings flags(objects.begin(), objects.end());
+  // The kernel maps a huge page only where the address is aligned like the offset in the file.
+  flags.emplace_back("-Wl,-z,max-page-size=2097152");
+  invocation.extend_flags(program_flags_variable(invocation), flags);
+}
 
-  Strings flags{heap_object};
-  if (!chose_pie && contains(linker_of(invocation), "lld")) {
-    const Flags fixed = fixed_address_flags();
-    append(flags, fixed.link);
-    if (does_lto)
-      append(flags, fixed.lto_link);
-  }
-  invocation.extend_flags(variable, flags);
+void choose_addresses(CmakeInvocation& invocation, bool fixed) {
+  const Flags flags = fixed_address_flags();
+  if (fixed)
+    invocation.extend_flags(program_flags_variable(invocation), flags.link);
+  // A PIE's link gets these too, so that the two share their ThinLTO cache.
+  if (does_lto(lto_of(invocation)) && !is_off(invocation, "LLVM_ENABLE_PIC"))
+    invocation.extend_flags(program_flags_variable(invocation), flags.lto_link);
 }
 
 void link_small_tools_quickly(CmakeInvocation& invocation, const Strings& products) {

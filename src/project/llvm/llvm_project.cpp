@@ -5,6 +5,7 @@
 #include "pgo_build/project/llvm/cost.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"
+#include "pgo_build/project/llvm/job_costs.hpp"
 #include "pgo_build/project/llvm/link.hpp"
 #include "pgo_build/project/llvm/mistakes.hpp"
 #include "pgo_build/project/llvm/portable.hpp"
@@ -45,12 +46,13 @@ public:
       return {};
     // Build tools do not track an object that link flags name. With the source's hash in its name,
     // an edit changes those flags, and costs a relink alone.
-    const std::string name = "huge_page_heap.c";
-    if (!heap_)
-      heap_ =
-          add_support_object(plan, stage.name + ".heap", name,
-                             "-" + hash_text(embedded_files().at("caches/" + name)).substr(0, 8));
-    return {heap_->step};
+    for (const std::string part : {"heap", "code"}) {
+      const std::string name = "huge_page_" + part + ".c";
+      const std::string hash = hash_text(embedded_files().at("caches/" + name)).substr(0, 8);
+      if (!linked_.contains(part))
+        linked_[part] = add_support_object(plan, stage.name + "." + part, name, "-" + hash);
+    }
+    return {linked_.at("heap").step, linked_.at("code").step};
   }
 
   [[nodiscard]] std::optional<Tree> plain_build() const override {
@@ -62,13 +64,29 @@ public:
     return serves ? stage1_ : std::nullopt;
   }
 
+  [[nodiscard]] Reference reference() const override {
+    Reference reference{describe_stage1(setup_), stage1_};
+    if (!stage1_)
+      for (const auto& [name, file] : {std::pair("clang", setup_.tools.compiler.bin / "clang"),
+                                       {"lld", setup_.tools.compiler.lld}})
+        if (contains(pipeline_.targets, name))
+          reference.files[name] = file;
+    return reference;
+  }
+
+  [[nodiscard]] std::optional<StageSpec> test_stage() const override {
+    return StageSpec{.name = "tests", .lto = LtoMode::Off, .tests = pipeline_.check_targets};
+  }
+
   [[nodiscard]] CmakeInvocation invocation(const StageSpec& stage,
                                            const Results& results) const override {
     CmakeInvocation invocation = stage.kind == StageKind::Stage1
                                      ? stage1_invocation(setup_)
                                      : later_invocation(setup_, stage, tablegens(results));
     if (links_for_speed(stage))
-      link_for_speed(invocation, heap_->file, does_lto(lto_of(invocation)));
+      link_for_speed(invocation, {linked_.at("heap").file, linked_.at("code").file});
+    if (stage.installs && stage.kind == StageKind::Optimized)
+      choose_addresses(invocation, pipeline_.non_pie);
     invocation.build = setup_.layout.tree(stage.name);
     if (setup_.request.generator == Generator::Ninja)
       invocation.add_default(
@@ -78,10 +96,14 @@ public:
     return invocation;
   }
 
-  [[nodiscard]] Paths included_files() const override {
-    return {setup_.layout.cache_file("llvm-stage1.cmake"),
-            setup_.layout.cache_file("llvm-compiler-rt.cmake"),
-            setup_.layout.cache_file("llvm-project.cmake")};
+  [[nodiscard]] JobCost job_cost(const StageSpec& stage) const override {
+    return llvm_job_cost(setup_, stage);
+  }
+
+  [[nodiscard]] Paths included_files(StageKind stage) const override {
+    return {setup_.layout.cache_file(stage == StageKind::Stage1 ? "llvm-stage1.cmake"
+                                                                : "llvm-project.cmake"),
+            setup_.layout.cache_file("llvm-compiler-rt.cmake")};
   }
 
   [[nodiscard]] Paths inner_build_state(const fs::path& tree) const override {
@@ -105,6 +127,8 @@ public:
     for (const std::string& install : stage.installs ? *install_targets() : Strings())
       if (install.starts_with(start))
         append_new(names, {replace_all(install.substr(start.size()), "-stripped", "")});
+      else if (install == "install")
+        names.emplace_back("all");
     return names;
   }
 
@@ -174,13 +198,18 @@ public:
     variant.compiles_with = training_invocation(setup_, prefix.empty() ? variant.tree : prefix);
   }
 
-  [[nodiscard]] Environment launcher_settings() const override {
+  [[nodiscard]] Environment launcher_settings(StageKind stage) const override {
+    Environment env;
     // From 23 on, LLVM has its own. With a shared library for each part, few sources would share
     // one.
-    if (!pipeline_.precompiled_headers || setup_.tree.major() >= 23 ||
-        is_on(setup_.user, "BUILD_SHARED_LIBS"))
-      return {};
-    return {{"PGO_BUILD_CC_HEADERS", setup_.layout.cache_file("precompiled-headers.txt")}};
+    if (pipeline_.precompiled_headers && setup_.tree.major() < 23 &&
+        !is_on(setup_.user, "BUILD_SHARED_LIBS"))
+      env["PGO_BUILD_CC_HEADERS"] = setup_.layout.cache_file("precompiled-headers.txt");
+    // LLVM's tests take so long that they repay an optimized build of the instrumented code.
+    if (stage == StageKind::Optimized ||
+        (stage == StageKind::Instrumented && !runs_llvm_tests(setup_, stage)))
+      env["PGO_BUILD_CC_SIMPLIFY"] = "1";
+    return env;
   }
 
   [[nodiscard]] Strings notes() const override {
@@ -197,7 +226,8 @@ public:
             fmt::format("--stage1 auto would skip stage1, and use {}.", installed.string()));
     if (is_toolchain())
       notes.push_back(
-          describe_cost(work_of(setup_, !pipeline_.benchmark.empty() && !plain_build())));
+          describe_cost(work_of(setup_, !pipeline_.benchmark.empty() && !plain_build() &&
+                                            !setup_.request.measure.against_reference)));
     if (const auto error = why_bolt_may_fail())
       notes.emplace_back(error->render());
     return notes;
@@ -207,7 +237,8 @@ private:
   [[nodiscard]] bool is_toolchain() const { return setup_.is_toolchain(); }
 
   [[nodiscard]] bool links_for_speed(const StageSpec& stage) const {
-    return stage.kind == StageKind::Optimized && is_toolchain() && !setup_.options.plain_link;
+    return stage.kind == StageKind::Optimized && stage.installs && is_toolchain() &&
+           !setup_.options.plain_link;
   }
 
   [[nodiscard]] std::optional<Error> why_bolt_may_fail() const {
@@ -239,10 +270,19 @@ private:
   LlvmSetup setup_;
   const Pipeline& pipeline_;
   std::optional<Tree> stage1_;
-  std::optional<SupportObject> heap_;
+  std::map<std::string, SupportObject> linked_;
 };
 
 } // namespace
+
+LtoMode llvm_lto(const Request& request, const Tools& tools) {
+  const Pipeline& pipeline = request.pipeline;
+  const CmakeInvocation user = user_invocation(request, tools, StageKind::Optimized);
+  // Any other linker needs a plugin for LTO, which stage1 lacks.
+  const bool is_open = pipeline.lto == LtoMode::Project && !contains(pipeline.stated, "lto") &&
+                       !user.value("LLVM_ENABLE_LTO") && contains(linker_of(user), "lld");
+  return is_open ? LtoMode::Thin : pipeline.lto;
+}
 
 std::unique_ptr<Project> make_llvm_project(const Request& request, const Tools& tools,
                                            const LlvmOptions& options) {

@@ -207,6 +207,10 @@ void plan_name_check(Plan& plan, const LlvmSetup& setup) {
   std::erase_if(check.targets, [](const std::string& name) {
     return contains({"clang", "lld", "clang-tidy", "clangd", "install-distribution"}, name);
   });
+  append(check.targets, setup.pipeline.check_targets);
+  if (!setup.pipeline.check_targets.empty())
+    for (const char* name : {"LLVM_INCLUDE_TESTS", "CLANG_INCLUDE_TESTS"})
+      check.invocation.add_flag(name, "ON");
   for (const std::string& list : component_lists(setup.user)) {
     append(check.components, list_of(setup.user, list));
     check.invocation.add_flag(list, ""); // Or a wrong name would end the configure.

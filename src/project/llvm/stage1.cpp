@@ -106,6 +106,15 @@ void find_llvm_compilers(const Request& request, const LlvmOptions& options, Too
       tools.lacks(request, *error);
 }
 
+std::string describe_stage1(const LlvmSetup& setup) {
+  if (!setup.tools.host)
+    return fmt::format("stage1, the {} in {}", setup.tools.compiler.name(),
+                       setup.tools.compiler.bin.parent_path().string());
+  return fmt::format("stage1, a {} build by {} {}",
+                     text_of(stage1_invocation(setup), "CMAKE_BUILD_TYPE"),
+                     setup.tools.host->is_clang() ? "clang" : "GCC", setup.tools.host->major());
+}
+
 Tree plan_stage1(Plan& plan, const LlvmSetup& setup) {
   Tree tree = add_stage(plan, {.spec = {.name = stage1_name, .kind = StageKind::Stage1}});
   plan.quick_checks.push_back(

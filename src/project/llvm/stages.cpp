@@ -60,6 +60,16 @@ void choose_lto(const LlvmSetup& setup, CmakeInvocation& invocation, const Stage
     link_small_tools_quickly(invocation, setup.pipeline.targets);
 }
 
+/// What ships replaces the programs of this tree, so their own speed hardly matters.
+void turn_into_test_tree(CmakeInvocation& invocation) {
+  invocation.add_flag("LLVM_INCLUDE_TESTS", "ON");
+  invocation.add_flag("CLANG_INCLUDE_TESTS", "ON");
+  // The tests need tools that a shipped multicall program lacks.
+  if (is_on(invocation, "LLVM_TOOL_LLVM_DRIVER_BUILD"))
+    invocation.add_flag("LLVM_TOOL_LLVM_DRIVER_BUILD", "OFF");
+  invocation.add_cflags({"-Xclang", "-O0"});
+}
+
 /// A stage1 that was configured without pgo-build-cc, as earlier releases did, stays so. A new
 /// launcher would rebuild it, and so every stage after it.
 Strings stage1_launcher(const LlvmSetup& setup) {
@@ -125,7 +135,11 @@ CmakeInvocation product_invocation(const LlvmSetup& setup, StageKind stage, bool
 
 CmakeInvocation later_invocation(const LlvmSetup& setup, const StageSpec& stage,
                                  const Strings& tablegens) {
-  CmakeInvocation invocation = product_invocation(setup, stage.kind, stage.installs);
+  // lit reads the product's settings from its tree, so the tests' tree has them all.
+  const bool for_tests = !stage.tests.empty();
+  CmakeInvocation invocation = product_invocation(setup, stage.kind, stage.installs || for_tests);
+  if (for_tests)
+    turn_into_test_tree(invocation);
   const Toolchain& stage1 = setup.tools.compiler;
   set_compilers(invocation, stage1, stage_launcher(setup.request, setup.tools, stage.kind));
   invocation.add_default("CMAKE_AR", stage1.ar);
@@ -143,10 +157,13 @@ CmakeInvocation later_invocation(const LlvmSetup& setup, const StageSpec& stage,
   invocation.add_cflags(stage.flags.compile);
   invocation.add_ldflags(stage.flags.link);
   choose_lto(setup, invocation, stage);
-  choose_libraries(setup, invocation, stage.installs);
-  if (invocation.value("PGO_BUILD_QUICK_LINKS") || setup.pipeline.portable)
-    invocation.add_default("CMAKE_PROJECT_LLVM_INCLUDE",
-                           setup.layout.cache_file("llvm-project.cmake"));
+  choose_libraries(setup, invocation, stage.installs || for_tests);
+  if (stage.installs || setup.pipeline.portable) {
+    if (const auto own = invocation.value("CMAKE_PROJECT_LLVM_INCLUDE"))
+      invocation.add_flag("PGO_BUILD_USER_INCLUDE", *own);
+    invocation.add_flag("CMAKE_PROJECT_LLVM_INCLUDE",
+                        setup.layout.cache_file("llvm-project.cmake"));
+  }
   return invocation;
 }
 

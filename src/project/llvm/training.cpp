@@ -63,10 +63,10 @@ Workloads full_training(const LlvmSetup& setup) {
 /// compile. All of these are a part of the standard training too.
 std::vector<Replay> bolt_compiles(const fs::path& source) {
   std::vector<Replay> compiles{{"llvm/lib/Support/", 40},
-                               {"clang/lib/Sema/", 1},
+                               {"clang/lib/Sema/", 1, {"-fexceptions", "-frtti"}},
                                {"llvm/lib/CodeGen/", 1, {"-flto=thin"}},
-                               {"clang/lib/AST/", 2, {"-O0", "-g"}},
-                               {"llvm/lib/Analysis/", 1, {"-O2", "-g"}}};
+                               {"clang/lib/AST/", 2, {"-O0", "-g", "-fexceptions", "-frtti"}},
+                               {"llvm/lib/Analysis/", 1, {"-O2", "-g", "-fexceptions", "-frtti"}}};
   if (fs::exists(source / "lib/Support/regcomp.c")) // The regular expressions are in C.
     for (const char* level : {"-O2", "-O0"})
       compiles.push_back({"llvm/lib/Support/reg", 2, {level, "-g"}});

@@ -1,4 +1,4 @@
-// How the programs of a toolchain are linked, unless --plain-link is given.
+// How the programs of a toolchain are linked.
 #pragma once
 
 #include "pgo_build/cmake/invocation.hpp"
@@ -8,9 +8,11 @@ namespace pgo_build {
 /// What follows -fuse-ld=.
 std::string linker_of(const CmakeInvocation& invocation);
 
-/// Adds `heap_object`, and a fixed address unless the user's flags or linker decide otherwise.
-/// `invocation` must have its build type.
-void link_for_speed(CmakeInvocation& invocation, const fs::path& heap_object, bool does_lto);
+/// Adds the objects that ask for huge pages. `invocation` must have its build type, as below.
+void link_for_speed(CmakeInvocation& invocation, const Paths& objects);
+
+/// Links the programs at a fixed address, or else as LLVM does.
+void choose_addresses(CmakeInvocation& invocation, bool fixed);
 
 /// Names the binutils and the like for caches/llvm-project.cmake, apart from `products`.
 void link_small_tools_quickly(CmakeInvocation& invocation, const Strings& products);

@@ -6,6 +6,9 @@
 
 namespace pgo_build {
 
+/// ThinLTO, unless the user has decided otherwise.
+LtoMode llvm_lto(const Request& request, const Tools& tools);
+
 std::unique_ptr<Project> make_llvm_project(const Request& request, const Tools& tools,
                                            const LlvmOptions& options);
 

@@ -17,4 +17,7 @@ void find_llvm_compilers(const Request& request, const LlvmOptions& options, Too
 /// Builds stage1, and checks that it can build the later stages.
 Tree plan_stage1(Plan& plan, const LlvmSetup& setup);
 
+/// For a verdict: how it was built, or where it is installed.
+std::string describe_stage1(const LlvmSetup& setup);
+
 } // namespace pgo_build
