@@ -13,6 +13,7 @@ install(FILES completion.bash RENAME pgo-build
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ../LICENSE RENAME copyright TYPE DOC)
 install(DIRECTORY ../docs/ TYPE DOC)
+install(FILES ../CHANGELOG.md TYPE DOC)
 # Debian's zsh looks in site-functions only below /usr/local.
 install(CODE "
   set(folder site-functions)
