@@ -17,7 +17,8 @@ function(pgo_build_targets_in items result)
 endfunction()
 
 # Sets `result` to what a library itself brings into a link: the flags that matter here, and the
-# words "shared" for a shared library of the project and "counters" for its instrumented objects.
+# words "shared" for a shared library of the project, "imported" for a library that may be one, and
+# "counters" for its instrumented objects.
 function(pgo_build_own_traits library result)
   get_property(options TARGET ${library} PROPERTY INTERFACE_LINK_OPTIONS)
   get_property(items TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
@@ -28,7 +29,10 @@ function(pgo_build_own_traits library result)
   get_property(imported TARGET ${library} PROPERTY IMPORTED)
   if(NOT imported AND type STREQUAL "SHARED_LIBRARY")
     list(APPEND traits shared)
-  elseif(NOT imported AND type MATCHES "STATIC|OBJECT" AND NOT library IN_LIST PGO_BUILD_UNINSTRUMENTED)
+  elseif((imported AND type MATCHES "SHARED|UNKNOWN") OR flags MATCHES "[ :]-L|\\.so|_FILE:")
+    list(APPEND traits imported)
+  endif()
+  if(NOT imported AND type MATCHES "STATIC|OBJECT" AND NOT library IN_LIST PGO_BUILD_UNINSTRUMENTED)
     list(APPEND traits counters)
   endif()
   set(${result} ${traits} PARENT_SCOPE)
@@ -230,6 +234,11 @@ function(pgo_build_set_up_link target)
   # Shipping rewrites the search path in place so that final/ can move. This entry, a long way to
   # say $ORIGIN, reserves the room, and the install path keeps `cmake --install` from dropping it.
   # A static program must have none: it could not be installed, and a static PIE would not start.
+  # Nor must a file that cannot load one of the project's libraries, or its bytes would change.
+  get_property(folders TARGET ${target} PROPERTY LINK_DIRECTORIES)
+  if(NOT folders AND NOT imported IN_LIST traits AND NOT flags MATCHES "[ ;:]-L|\\.so|_FILE:")
+    set(has_shared_libraries FALSE)
+  endif()
   if(shared IN_LIST traits OR (has_shared_libraries AND NOT flags MATCHES "[ ;:]--?static(-pie)?[ ;>]"))
     string(REPEAT "/." 40 room)
     set_property(TARGET ${target} APPEND PROPERTY BUILD_RPATH "$ORIGIN${room}")

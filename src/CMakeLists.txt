@@ -28,6 +28,7 @@ foreach(layer build workload pgo bolt measure ship project recipe tune)
   pgo_build_layer(${layer} PUBLIC pgo_build_${below})
   set(below ${layer})
 endforeach()
+target_link_libraries(pgo_build_workload PRIVATE re2::re2)
 pgo_build_layer(cli PUBLIC pgo_build_${below} PRIVATE CLI11::CLI11)
 target_compile_definitions(pgo_build_cli PRIVATE PGO_BUILD_VERSION="${PROJECT_VERSION}")
 

@@ -149,6 +149,11 @@ void BoltPlanner::prepare(Stage& stage) const {
     stage.after.push_back(*preflight_);
   Flags flags = bolt_input_flags(plan_.tools.compiler, plan_.project->traits().large);
   flags.strip = deferred_strip(plan_);
+  // BOLT renumbers the source files of GCC's DWARF 5. -gdwarf-4 itself would turn -g on.
+  if (!plan_.tools.compiler.is_clang()) {
+    const std::string specs = "-specs=" + plan_.layout.cache_file("gcc-dwarf-4.specs").string();
+    flags.add({.compile = {specs}, .lto_link = {specs}});
+  }
   stage.completions.emplace_back(
       [flags, preflight = preflight_](StageSpec& spec, const Results& results) {
         if (!preflight || !results.lacks(*preflight))

@@ -155,6 +155,7 @@ std::vector<BoltedFile> Rewriter::rewrite(const std::string& target, const fs::p
       break;
     take_bolt_output(rewritten, copy, copy);
     debug_info.finish(relatives.debug_files);
+    renew_build_id(copy); // BOLT only flips one bit, whatever it made of the code.
     files.push_back({name, figures.functions, figures.with_profile, figures.taken_branches});
   }
   context.out().discard(rewritten);

@@ -3,6 +3,7 @@
 #include "pgo_build/build/configure_inputs.hpp"
 #include "pgo_build/build/dates.hpp"
 #include "pgo_build/build/profile_copy.hpp"
+#include "pgo_build/build/swap.hpp"
 #include "pgo_build/build/ways_round.hpp"
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
@@ -135,6 +136,7 @@ struct Configure {
     const std::string compiler = context.hashes().of_all(compiler_files(toolchain));
     const std::string settings = settings_digest(context.hashes());
     ConfigureInputs inputs(watched, context.hashes());
+    restore_swapped_files(tree, context.out()); // Or they would replace what CMake writes now.
     prepare_tree(compiler, context);
     if (profile)
       place_profile(*profile, context.out());
@@ -287,7 +289,9 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
       .store = observations_file(plan.layout, configure_step_name(spec.name)),
       .source = !configure.traces && fs::exists(above / "cmake/Modules") ? above : request.source,
       .ignored = {request.pipeline_file, request.ship.package, request.pgo.profile_output,
-                  request.cache_dir}};
+                  request.cache_dir, request.pgo.export_folder}};
+  if (!request.ship.package.empty())
+    configure.watched.ignored.emplace_back(request.ship.package.string() + ".sha256");
   if (!request.dry_run)
     configure.watched.setup =
         look_at_compiler(configure.toolchain, request.out, configure.invocation.env);

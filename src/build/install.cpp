@@ -51,6 +51,7 @@ PGO_BUILD_JSON(Installed, PGO_BUILD_PREFIX_FIELDS, from_rules)
 struct Install {
   BuildTool tool;
   Toolchain toolchain;
+  fs::path source;
   fs::path tree;
   BuiltTree built;
   std::optional<Strings> targets; ///< Those that install. Unset: the project's rules.
@@ -68,6 +69,8 @@ struct Install {
     Command command = targets ? tool.command(tree, *targets)
                               : Command{.args = {"cmake", "--install", tree}, .cwd = tree};
     command.env["DESTDIR"] = destdir();
+    if (!environment("CMAKE_INSTALL_MODE").empty()) // Links would lead out of final/.
+      command.env["CMAKE_INSTALL_MODE"] = "COPY";
     return {command};
   }
 
@@ -97,7 +100,7 @@ struct Install {
   Outcome<Installed> run(StepContext& context) {
     const fs::path configured =
         (tree / cached_value(tree, "CMAKE_INSTALL_PREFIX")).lexically_normal();
-    run_rules(configured, context);
+    run_rules(destination(configured), context);
     Installed prefix{{.root = root}, context.hashes().of_tree(destdir())};
     const bool same = context.previous.value("from_rules", "") == prefix.from_rules;
     if (same)
@@ -120,21 +123,49 @@ struct Install {
 private:
   [[nodiscard]] fs::path destdir() const { return root.string() + ".destdir"; }
 
+  /// Where the rules put the files. With CMAKE_STAGING_PREFIX, that is not where they will live.
+  [[nodiscard]] fs::path destination(const fs::path& configured) const {
+    constexpr std::string_view start = "  set(CMAKE_INSTALL_PREFIX \"";
+    const fs::path script = tree / "cmake_install.cmake";
+    for (const std::string& line : split(fs::exists(script) ? read_head(script, 16384) : "", '\n'))
+      if (line.starts_with(start) && line.ends_with("\")") && line[start.size()] == '/')
+        return line.substr(start.size(), line.size() - start.size() - 2);
+    return configured;
+  }
+
+  /// A rule that ignores DESTDIR must not reach a live installation.
+  [[nodiscard]] Command confined(Command command, const fs::path& configured,
+                                 const OutFolder& out) const {
+    const fs::path temporary = root.string() + ".tmp";
+    out.make_empty(temporary);
+    command.env["TMPDIR"] = temporary;
+    command.env["CCACHE_DISABLE"] = "1";
+    command.writable = {out.private_folder(), tree, "/dev"};
+    // Tools such as Python's setuptools leave files among the sources.
+    if (!is_within(configured, source) || is_within(configured, out.root()))
+      command.writable.push_back(source);
+    return command;
+  }
+
   void run_rules(const fs::path& configured, StepContext& context) const {
     context.out().make_empty(destdir());
     const bool has_rules = targets || fs::exists(tree / "cmake_install.cmake");
     const InstallRules rules =
         large || preview().empty() ? InstallRules() : CodeModel(tree).install_rules();
-    const PrefixAlias alias{configured, destdir(), root.string() + ".alias"};
+    const PrefixAlias alias{configured,
+                            destdir(),
+                            root.string() + ".alias",
+                            {source, tree, find_program("cmake"), toolchain.cc}};
     const bool guards = rules.runs_code && configured.has_relative_path();
     const SwappedFiles swapped(tree, guards ? alias.set_up(rules.scripts, context.out()) : Swaps(),
                                context.out());
     for (const Command& command : has_rules ? preview() : Commands())
       context.check(
-          command,
-          R"(correct the install rules, or set "install" to the targets that install, or )"
-          "to false",
+          confined(command, configured, context.out()),
+          R"(correct the install rules, which must write below $ENV{DESTDIR}; or set "install" to )"
+          "the targets that install, or to false",
           with_progress(context));
+    context.out().discard(root.string() + ".tmp");
     // Only root can move files into and out of a read-only folder.
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(destdir()))
       if (!entry.is_symlink() && entry.is_directory() && ::geteuid() != 0)
@@ -146,7 +177,7 @@ private:
   /// Makes the prefix out of what the rules installed.
   void complete(Prefix& prefix, const fs::path& configured, StepContext& context) {
     context.out().discard(root);
-    prefix.outside = take_prefix(configured);
+    prefix.outside = take_prefix(destination(configured));
     for (const std::string& name : products)
       if (built.targets.contains(name))
         prefix.products[name] = ship(built.targets.at(name)).lexically_relative(root);
@@ -274,6 +305,7 @@ StepRef<Prefix> add_install(Plan& plan, const std::string& id, const Tree& tree,
       {id, plan.with_compiler({tree.build}), after}, [&plan, tree, root](const Results& results) {
         return Install{.tool = plan.build_tool(),
                        .toolchain = plan.tools.compiler,
+                       .source = plan.request.source,
                        .tree = tree.path,
                        .built = results[tree.build],
                        .targets = plan.project->install_targets(),

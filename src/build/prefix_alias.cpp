@@ -1,6 +1,31 @@
 #include "pgo_build/build/prefix_alias.hpp"
 
+#include <algorithm>
+
 namespace pgo_build {
+
+std::string PrefixAlias::redirect(std::string_view line, const OutFolder& out) const {
+  const auto replaced = [&](const char* end) {
+    return replace_all(line, configured.string() + end, alias().string() + end);
+  };
+  if (is_within(configured, out.root()))
+    return contains(line, "RPATH \"") ? std::string(line) : replaced("");
+  if (contains(line, "set(CMAKE_INSTALL_PREFIX \""))
+    return replaced("");
+  // A prefix such as /usr also starts paths that have nothing to do with the install.
+  const bool is_shared = contains({"/usr", "/usr/local", "/opt"}, configured.string()) ||
+                         std::ranges::any_of(read_places, [&](const fs::path& place) {
+                           return is_within(place, configured);
+                         });
+  // CMake's own lines obey DESTDIR, and may name files to read.
+  const bool is_generated = contains(line, "RPATH \"") || contains(line, "file(INSTALL ") ||
+                            contains(line, "$ENV{DESTDIR}") || line.starts_with("    \"/");
+  std::string text(line);
+  if (!is_shared && !is_generated)
+    for (const char* end : {"/", "\"", " ", ")"})
+      text = replace_all(text, configured.string() + end, alias().string() + end);
+  return text;
+}
 
 Swaps PrefixAlias::set_up(const Paths& scripts, const OutFolder& out) const {
   out.make_empty(folder);
@@ -12,11 +37,7 @@ Swaps PrefixAlias::set_up(const Paths& scripts, const OutFolder& out) const {
   for (const fs::path& script : scripts) {
     std::string text;
     for_each_line(script, [&](std::string_view line) {
-      // A prefix such as /usr also starts paths that have nothing to do with the install.
-      const bool means_it = is_within(configured, out.root())
-                                ? !contains(line, "RPATH \"")
-                                : contains(line, "set(CMAKE_INSTALL_PREFIX \"");
-      text += means_it ? replace_all(line, configured.string(), alias().string()) : line;
+      text += redirect(line, out);
       text += '\n';
     });
     const fs::path stand_in = folder / std::to_string(swaps.size());

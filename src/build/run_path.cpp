@@ -28,6 +28,10 @@ Strings lasting_entries(const Strings& entries, const fs::path& file,
     const fs::path inside =
         (relocation.root / fs::path(entry).lexically_relative(relocation.configured))
             .lexically_normal();
+    // Such a file will not lie where it does in final/, relative to the prefix.
+    if (!from_the_build &&
+        std::ranges::count(relocation.left_absolute, file.lexically_relative(relocation.root)) > 0)
+      append_new(lasting, {entry});
     if (is_within(entry, relocation.configured) && fs::exists(inside))
       append_new(lasting, {from_origin(inside, file)});
     else if (!from_the_build)

@@ -27,7 +27,7 @@ bool run_experiment(const Command& command, StepContext& context, const LineSink
   context.quiet = true;
   const bool passed = context.run(command, {.on_line = listen}).ok();
   context.quiet = false;
-  context.log(fmt::format("experiment {}: {}", passed ? "passed" : "failed", command.to_shell()));
+  context.log(fmt::format("experiment {}: {}", passed ? "passed" : "failed", command.to_log()));
   return passed;
 }
 

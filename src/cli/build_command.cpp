@@ -2,6 +2,7 @@
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/make_request.hpp"
 #include "pgo_build/pgo/stored.hpp"
+#include "pgo_build/plan/privacy.hpp"
 #include "pgo_build/recipe/execution.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/git.hpp"
@@ -89,21 +90,64 @@ void append_step_summary(const RunReport& report, Console& console) {
   }
 }
 
+/// Those of the command line, and of the plan if there is one.
+PrivateValues private_values(const BuildArguments& given, const Plan* plan) {
+  PrivateValues values;
+  Request asked = given.request;
+  for (const auto& change : given.overrides)
+    change(asked.pipeline);
+  values.add(plan == nullptr ? asked : plan->request);
+  values.add(given.llvm.bolt_defines);
+  for (const Strings* lines : {&given.train, &given.benchmark})
+    for (const std::string& line : *lines)
+      values.add_command(line, fs::current_path());
+  if (plan != nullptr) {
+    values.add(plan->tools.preset.variables);
+    values.add_environment(plan->tools.preset.environment);
+    for (const auto& [file, cache] : plan->tools.caches)
+      values.add(cache.values);
+  }
+  return values;
+}
+
 /// Reports a run that was refused before it had a plan, unless that would litter, or erase the
-/// report of a real run.
-void report_refusal(const BuildArguments& given, const Error& error, Console& console) {
+/// report of a real run. The run that --retrain-below ended has left none.
+void report_refusal(const BuildArguments& given, const Error& error, Console& console,
+                    bool retrains) {
   RunReport report{.command = given.command};
   set_ending(report, error);
+  report = private_values(given, nullptr).hide_in(report);
   append_step_summary(report, console);
   try {
     const fs::path root = out_folder_of(given);
     if ((given.request.out.empty() && !fs::exists(root / private_folder_name)) ||
-        fs::exists(root / private_folder_name / "state"))
+        (fs::exists(root / private_folder_name / "state") && !retrains))
       return;
     const OutFolder out(root);
     write_reports(report, out);
   } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the refusal says what matters.
   }
+}
+
+/// Says what is worth knowing before the run, or reports why there will be none.
+std::unique_ptr<Plan> announced_plan(const BuildArguments& given, Console& console, bool retrains) {
+  std::unique_ptr<Plan> plan;
+  try {
+    plan = plan_for(given);
+  } catch (const std::exception& exception) {
+    const Error cause = as_error(exception);
+    const Error error = bad_input(cause.what(), cause.fix, cause.evidence);
+    if (!given.request.dry_run && !given.graph)
+      report_refusal(given, error, console, retrains);
+    throw_if_interrupted();
+    throw Error(error);
+  }
+  for (const std::string& warning : plan->tools.warnings)
+    console.warning(warning);
+  for (const Strings& notes : {plan->tools.notes, plan->project->notes()})
+    for (const std::string& note : notes)
+      console.note(note);
+  return plan;
 }
 
 /// Returns the exit code, or nothing if --retrain-below asks for a run that trains.
@@ -121,11 +165,12 @@ std::optional<int> execute(const Plan& plan, const BuildArguments& given, Consol
   report.command = given.command;
   report.emulator = shell_join(plan.tools.compiler.emulator);
   report.running = true;
+  const PrivateValues secrets = private_values(given, &plan);
   Tuned tuned; // Without --tune, it holds only the run.
   RunResult& run = tuned.run;
   try {
     // Should this run be killed outright, its report must not be an earlier run's "ok".
-    write_reports(report, out);
+    write_reports(secrets.hide_in(report), out);
     if (given.fresh)
       start_over(plan, out);
     const Schedule schedule{plan.request.jobs, given.until, given.rerun, given.low_disk};
@@ -155,8 +200,9 @@ std::optional<int> execute(const Plan& plan, const BuildArguments& given, Consol
         "; the same command continues from here");
   else if (run.error)
     console.error(*run.error);
-  append_step_summary(report, console);
-  write_reports(report, out);
+  const RunReport shared = secrets.hide_in(report);
+  append_step_summary(shared, console);
+  write_reports(shared, out);
   if (const std::string verdict = render_verdict(report); !verdict.empty())
     console.note(verdict);
   return report.exit_code;
@@ -174,21 +220,7 @@ int run_command(const BuildArguments& given) {
   if (const auto limit = given.time_limit)
     interrupt_after(*limit - std::min(*limit / 5, 10.0));
   const std::unique_ptr<Console> console = make_console(given.verbosity);
-  std::unique_ptr<Plan> plan;
-  try {
-    plan = plan_for(given);
-  } catch (const std::exception& exception) {
-    const Error cause = as_error(exception);
-    const Error error = bad_input(cause.what(), cause.fix, cause.evidence);
-    if (!given.request.dry_run && !given.graph)
-      report_refusal(given, error, *console);
-    throw_if_interrupted();
-    throw Error(error);
-  }
-  for (const std::string& warning : plan->tools.warnings)
-    console->warning(warning);
-  for (const std::string& note : plan->project->notes())
-    console->note(note);
+  const std::unique_ptr<Plan> plan = announced_plan(given, *console, false);
   if (!plan->request.dry_run) {
     if (const std::optional<int> code = execute(*plan, given, *console))
       return *code;
@@ -196,7 +228,7 @@ int run_command(const BuildArguments& given) {
     BuildArguments afresh = given;
     afresh.request.pgo.use_profile.clear();
     afresh.fresh = false;
-    return execute(*plan_for(afresh), afresh, *console).value_or(1);
+    return execute(*announced_plan(afresh, *console, true), afresh, *console).value_or(1);
   }
   if (given.graph)
     std::cout << plan->graph.to_dot(given.until);

@@ -15,8 +15,14 @@ void add_measure_flags(FlagTable& flags, BuildArguments& given) {
                [&measure](double seconds) { measure.seconds = seconds; });
   flags.number("--min-speedup", "X", "Exit 3 unless the interval's lower end reaches X",
                [&measure](double ratio) { measure.min_speedup = ratio; });
-  flags.choice("--ship", {"last", "best"}, "Default: last, the variant asked for",
-               [&measure](const std::string& which) { measure.ship_best = which == "best"; });
+  flags.choice(
+      "--ship", {"safe", "last", "best"},
+      "Which variant ships; default: safe, the one asked for unless a simpler one is faster",
+      [&measure](const std::string& which) {
+        measure.ship = which == "safe"   ? ShipRule::Safe
+                       : which == "last" ? ShipRule::Last
+                                         : ShipRule::Best;
+      });
 }
 
 } // namespace pgo_build

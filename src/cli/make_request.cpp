@@ -52,10 +52,10 @@ ChosenPipeline choose_pipeline(const BuildArguments& given) {
     return from_file(given.pipeline, named_folder(given));
   if (!given.llvm_dir.empty())
     return {builtin_pipeline("llvm", folder), folder};
-  if (!given.targets.empty() && !given.train.empty())
-    return {{}, folder};
   if (fs::exists(folder / "pgo-build.json"))
     return from_file(folder / "pgo-build.json", {});
+  if (!given.targets.empty() && !given.train.empty())
+    return {{}, folder};
   if (!LlvmTree::find(folder).empty())
     return {builtin_pipeline("llvm", folder), folder};
   if (!given.targets.empty())
@@ -119,6 +119,9 @@ void override_pipeline(Pipeline& pipeline, const BuildArguments& given) {
     pipeline.bolt = BoltMode::Instrument;
   for (const auto& change : given.overrides)
     change(pipeline);
+  // A compiler's training is broad, and its size counts.
+  if (!contains(pipeline.stated, "partial_training"))
+    pipeline.partial_training = pipeline.kind != ProjectKind::Llvm;
   if (pipeline.lto == LtoMode::Project)
     pipeline.lto = default_lto_of(pipeline.pgo);
   for (const Strings* names : {&pipeline.targets, &pipeline.helpers, &pipeline.check_targets})

@@ -74,7 +74,7 @@ std::string CodeModel::revision(const fs::path& build) {
       newest = std::max(newest, name);
   if (newest.empty())
     throw failure("CMake wrote no description of " + build.string(),
-                  "delete that folder and run again; CMake must be 3.22 or later");
+                  "delete that folder and run again");
   return newest;
 }
 

@@ -13,7 +13,10 @@ constexpr char opaque = '#';
 std::string describe_change(const std::string& label, const std::string& before,
                             const std::string& now) {
   constexpr std::size_t short_enough = 60;
-  if (!now.starts_with(readable) || before.empty() ||
+  // A reason goes into the report. A command, a definition or a variable may hold a secret.
+  const bool is_private =
+      label == "the command" || label.starts_with("the definition ") || label.starts_with('$');
+  if (!now.starts_with(readable) || before.empty() || is_private ||
       std::max(before.size(), now.size()) > short_enough)
     return label + " changed";
   return fmt::format("{} changed from \"{}\" to \"{}\"", label, before.substr(1), now.substr(1));

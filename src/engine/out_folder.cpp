@@ -49,9 +49,15 @@ void check_layout_version(const fs::path& file) {
 
 bool is_present(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
-bool is_build_folder(const fs::path& folder) {
+/// A tree of version 1 of the out folder may have only our query to CMake's File API.
+bool has_our_marker(const fs::path& folder) {
   return fs::exists(folder / tree_marker_name) ||
-         (fs::exists(folder / "CMakeCache.txt") && !fs::exists(folder / "CMakeLists.txt"));
+         fs::exists(folder / ".cmake/api/v1/query/client-pgo-build");
+}
+
+bool is_foreign_build(const fs::path& folder) {
+  return !has_our_marker(folder) && fs::exists(folder / "CMakeCache.txt") &&
+         !fs::exists(folder / "CMakeLists.txt");
 }
 
 /// A new file system has lost+found.
@@ -96,10 +102,11 @@ void OutFolder::claim(const Strings& names) const {
     if (fs::exists(claims() / name))
       continue;
     if (is_present(path) && !is_unused_folder(path))
-      throw bad_input(path.string() + " exists, and pgo-build has no record of creating it",
-                      fs::exists(path / "CMakeCache.txt")
-                          ? "add --fresh to replace this build folder, or choose another --out-dir"
-                          : "move it away, or choose another --out-dir");
+      throw bad_input(
+          path.string() + " exists, and pgo-build has no record of creating it",
+          fs::exists(path / "CMakeCache.txt")
+              ? "add --fresh to move this build folder aside, or choose another --out-dir"
+              : "move it away, or choose another --out-dir");
     // Only the name counts, so no damage to a file's contents can lose a claim.
     write_file(claims() / name, "");
   }
@@ -108,7 +115,7 @@ void OutFolder::claim(const Strings& names) const {
 
 void OutFolder::claim_trees(const Strings& names) const {
   for (const std::string& name : names)
-    if (!is_build_folder(root_ / name))
+    if (!has_our_marker(root_ / name))
       fs::remove(claims() / name);
   claim(names);
 }
@@ -124,12 +131,23 @@ void OutFolder::start_over(const Strings& trees, const std::string& kept) const 
     if (!contains({"lock", "version", "owned", kept}, entry.filename().string()))
       discard(entry);
   for (const fs::path& entry : Paths(fs::directory_iterator(root_), {})) {
-    if (!(is_ours(entry) || contains(trees, entry.filename().string())) ||
-        !is_build_folder(entry) || holds_input(entry))
+    const bool is_wanted = contains(trees, entry.filename().string());
+    if (holds_input(entry))
       continue;
-    write_file(claims() / entry.filename(), "");
-    discard(entry);
+    if (is_wanted && is_foreign_build(entry)) {
+      move_aside(entry);
+    } else if ((is_ours(entry) || is_wanted) && has_our_marker(entry)) {
+      write_file(claims() / entry.filename(), "");
+      discard(entry);
+    }
   }
+}
+
+void OutFolder::move_aside(const fs::path& path) {
+  fs::path aside = path;
+  while (is_present(aside))
+    aside += ".old";
+  fs::rename(path, aside);
 }
 
 void OutFolder::remove_entry(const fs::path& path) const {

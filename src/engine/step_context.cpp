@@ -30,7 +30,7 @@ StepContext::~StepContext() {
 
 Command StepContext::announce(const Command& command) {
   if (!quiet) {
-    log("$ " + command.to_shell() + (command.cwd.empty() ? "" : "  # in " + command.cwd.string()));
+    log("$ " + command.to_log() + (command.cwd.empty() ? "" : "  # in " + command.cwd.string()));
     observer_.command_started(id_, command);
   }
   Command marked = command;

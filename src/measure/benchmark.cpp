@@ -1,6 +1,7 @@
 #include "pgo_build/measure/benchmark.hpp"
 
 #include "pgo_build/measure/load.hpp"
+#include "pgo_build/workload/output_difference.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
@@ -20,6 +21,8 @@ struct Benchmark {
   std::map<fs::path, Prefix> copies;
   Seconds budget;
   bool budget_is_given = true;
+  Strings simplest_first;
+  Strings changes; ///< What the variants have that the baseline lacks, apart from BOLT.
 
   [[nodiscard]] Commands preview() const {
     Commands commands;
@@ -32,7 +35,7 @@ struct Benchmark {
 
   void describe(Inputs& inputs) const {
     baseline().describe(inputs);
-    inputs.value("\"same_output\"", baseline().workload.same_output ? "true" : "false");
+    inputs.value("\"same_output\"", show_same_output(baseline().workload));
     inputs.value("its part of --benchmark-time",
                  budget_is_given ? fmt::format("{:g}", budget.count()) : "not given");
   }
@@ -43,6 +46,7 @@ struct Benchmark {
     Timed timed;
     try {
       timed = measure(context);
+      compare_output(timed.differing, context);
       baseline().clean_up(context.out());
       for (const auto& [folder, prefix] : copies)
         context.out().discard(folder);
@@ -73,6 +77,28 @@ private:
       evidence.emplace_back("it passed in the first round; the output of later ones is not kept");
     throw failure(fmt::format("{} in the variant \"{}\"", result.failure->what(), name),
                   result.failure->fix, evidence);
+  }
+
+  void compare_output(const Strings& differing, StepContext& context) const {
+    const auto running = [&](const std::string& name) -> RunOnce {
+      return [&, name](Recorder& recorder, Output output) {
+        return run_workload(variants.at(name), recorder, context, output);
+      };
+    };
+    const Workload& workload = baseline().workload;
+    // The simplest comes first, so BOLT is the cause only where the build before it agrees.
+    for (const std::string& name : simplest_first) {
+      if (!contains(differing, name))
+        continue;
+      Strings evidence = find_output_difference(workload, running(baseline_name), running(name),
+                                                context.out().root());
+      if (evidence.empty() && workload.same_output.value_or(false))
+        evidence = {"it did in a timed round, and not when it was repeated"};
+      const bool is_bolts = simplest_first.size() > 2 && name == simplest_first.back();
+      if (!evidence.empty())
+        throw output_differs(baseline().title(), "the variant \"" + name + "\"", "the baseline",
+                             is_bolts ? Strings{"BOLT"} : changes, evidence);
+    }
   }
 
   Timed measure(StepContext& context) const {
@@ -131,6 +157,7 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
                         .budget_is_given = !request.measure.against_reference ||
                                            request.measure.seconds ||
                                            request.pipeline.benchmark_seconds};
+    benchmark.changes = changes_to_program(request);
     if (!benchmark.budget_is_given)
       benchmark.budget =
           Seconds(std::min(unasked_share * results.cpu_seconds(), most_unasked_seconds));
@@ -149,6 +176,9 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
         copy.stand_in(variant, reaches_into_the_tree(plan, workload));
       }
       variant.replay_tree = candidates.back().tree.path; // Every compiler gets the same commands.
+      benchmark.simplest_first.push_back(timed.name);
+      if (timed.bolt && benchmark.simplest_first.size() == 2)
+        benchmark.changes.emplace_back("BOLT");
       benchmark.variants.emplace(
           timed.name, bind_workload(plan, id, Role::Benchmark, workload, std::move(variant)));
     }

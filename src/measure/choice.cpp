@@ -26,10 +26,24 @@ Speedup over_baseline(const Comparison& comparison, const std::string& variant) 
   return all;
 }
 
+Strings eligible_in(const Comparison& comparison) {
+  return {comparison.variants.begin() + (comparison.baseline_can_ship ? 0 : 1),
+          comparison.variants.end()};
+}
+
+/// The last variant, or the simpler one that it measurably loses to.
+std::string safe_variant(const Comparison& comparison) {
+  const Strings eligible = eligible_in(comparison);
+  std::string safe = eligible.back();
+  for (auto simpler = eligible.rbegin(); simpler != eligible.rend(); ++simpler)
+    if (comparison.speedup(*simpler, safe).low > 1)
+      safe = *simpler;
+  return safe;
+}
+
 /// A variant has to earn its place, by measurably beating the best of the simpler ones.
 std::string best_variant(const Comparison& comparison) {
-  const Strings eligible(comparison.variants.begin() + (comparison.baseline_can_ship ? 0 : 1),
-                         comparison.variants.end());
+  const Strings eligible = eligible_in(comparison);
   std::string best = eligible.front();
   for (const std::string& variant : eligible)
     if (comparison.speedup(variant, best).low > 1 &&
@@ -43,11 +57,11 @@ void warn_of_a_better_variant(const Comparison& comparison, const std::string& b
   const std::string& last = comparison.variants.back();
   const Interval lead = comparison.speedup(best, last);
   if (lead.low > 1)
-    warnings.push_back(
-        fmt::format(R"(the variant "{}" is measurably faster than "{}" ({}); {})", best, last,
-                    describe_speedup(lead),
-                    comparison.ship_best ? "it is shipped instead" : "--ship best would ship it"));
-  else if (comparison.ship_best && best != last)
+    warnings.push_back(fmt::format(R"(the variant "{}" is measurably faster than "{}" ({}); {})",
+                                   best, last, describe_speedup(lead),
+                                   comparison.rule == ShipRule::Last ? "--ship safe would ship it"
+                                                                     : "it is shipped instead"));
+  else if (comparison.rule == ShipRule::Best && best != last)
     warnings.push_back(fmt::format(
         R"(the variant "{}" did not prove faster than "{}" ({}), so the simpler one is shipped)",
         last, best, describe_speedup(comparison.speedup(last, best))));
@@ -104,8 +118,8 @@ Choice Comparison::choose(Strings& warnings) const {
     if (i > 0)
       choice.gains[variants[i]] = speedup(variants[i], variants[i - 1]);
   }
-  const std::string best = best_variant(*this);
-  if (ship_best)
+  const std::string best = rule == ShipRule::Best ? best_variant(*this) : safe_variant(*this);
+  if (rule != ShipRule::Last)
     choice.chosen = best;
   warn_of_a_better_variant(*this, best, warnings);
   warn_of_slower_benchmarks(choice, warnings);

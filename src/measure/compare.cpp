@@ -9,7 +9,8 @@ struct Compare {
   Comparison comparison;
 
   void describe(Inputs& inputs) const {
-    inputs.value("--ship", comparison.ship_best ? "best, or the simpler of equals" : "last");
+    inputs.value("--ship",
+                 Strings{"safe", "last", "best"}.at(static_cast<std::size_t>(comparison.rule)));
     for (const auto& [name, weight] : comparison.weights)
       if (weight != 1)
         inputs.value(fmt::format("the weight of benchmark \"{}\"", name),
@@ -41,6 +42,10 @@ struct SpeedupGate {
 
 } // namespace
 
+ShipRule ship_rule(const Plan& plan) {
+  return plan.tools.compiler.emulator.empty() ? plan.request.measure.ship : ShipRule::Last;
+}
+
 StepRef<Choice> add_comparison(Plan& plan, const BenchmarkSteps& benchmarks,
                                const std::vector<Candidate>& candidates) {
   Step step{"measure.compare"};
@@ -50,8 +55,8 @@ StepRef<Choice> add_comparison(Plan& plan, const BenchmarkSteps& benchmarks,
     if (candidate.prefix)
       step.after.push_back(*candidate.prefix);
   return plan.graph.add(step, [=, &plan](const Results& results) {
-    Comparison comparison{.ship_best = plan.request.measure.ship_best,
-                          .baseline_can_ship = !plan.request.measure.against_reference};
+    Comparison comparison{.rule = ship_rule(plan),
+                          .baseline_can_ship = candidates.front().prefix.has_value()};
     for (const Candidate& candidate : worth_timing(candidates, results))
       comparison.variants.push_back(candidate.name);
     for (const auto& [name, benchmark] : benchmarks)

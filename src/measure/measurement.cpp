@@ -69,7 +69,8 @@ void add_measurement(RunReport& report, const Measurement& measurement, const Re
 
 void refuse_decisions_under_an_emulator(const Plan& plan) {
   const MeasureOptions& options = plan.request.measure;
-  if (!plan.tools.compiler.emulator.empty() && (options.min_speedup || options.ship_best))
+  if (!plan.tools.compiler.emulator.empty() &&
+      (options.min_speedup || options.ship == ShipRule::Best))
     throw bad_input(std::string(options.min_speedup ? "--min-speedup" : "--ship best") +
                         " goes by timings, and timings under an emulator prove nothing",
                     "leave it out, and time the result on the real device");
@@ -92,8 +93,9 @@ void apply_measure_flag(Request& request) {
 }
 
 Candidate plan_baseline(Plan& plan, const StepIds& after) {
-  const bool may_ship = plan.request.measure.ship_best;
-  if (const std::optional<Tree> plain = plan.project->plain_build(); plain && !may_ship)
+  const bool may_ship = ship_rule(plan) != ShipRule::Last;
+  if (const std::optional<Tree> plain = plan.project->plain_build();
+      plain && ship_rule(plan) != ShipRule::Best)
     return {.name = baseline_name, .tree = *plain};
   const StageSpec spec{.name = baseline_name,
                        .kind = StageKind::Baseline,

@@ -29,7 +29,7 @@ public:
       timed_ = {};
     if (chatty)
       longest = {};
-    const bool checked = workload_.expect || workload_.same_output;
+    const bool checked = workload_.expect || workload_.same_output.value_or(false);
     const Output output = checked && !chatty ? Output::Read : Output::Discard;
     for (std::size_t done = timed_.seconds[baseline_name].size(); done < most_rounds; ++done) {
       if (done >= min_rounds && runner_.elapsed() + longest > budget)
@@ -46,6 +46,7 @@ public:
       runner_.warn(
           fmt::format("{} is too short to time: it takes {:.1f} ms; let it run for 100 ms or more",
                       title(), 1000 * fastest));
+    timed_.differing = differing_;
     return timed_;
   }
 
@@ -65,12 +66,10 @@ private:
       hashes[name] = result.output_hash;
     }
     for (const auto& [name, hash] : hashes)
-      if (hash != hashes.at(baseline_name))
-        throw Error(ExitCode::GateFailed,
-                    fmt::format("{} has \"same_output\", but its output in the variant \"{}\" "
-                                "differs from the baseline's",
-                                title(), name),
-                    "look for undefined behaviour, or for times and paths in the output", {});
+      if (hash != hashes.at(baseline_name) &&
+          (rounds_run_ == 0 || workload_.same_output.value_or(false)))
+        append_new(differing_, {name});
+    ++rounds_run_;
     runner_.round_ended();
     return runner_.elapsed() - start;
   }
@@ -80,6 +79,8 @@ private:
   const RoundRunner& runner_;
   Timed timed_;
   std::uint64_t most_printed_ = 0;
+  std::size_t rounds_run_ = 0;
+  Strings differing_;
   std::mt19937 random_{std::random_device()()};
 };
 

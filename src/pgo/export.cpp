@@ -1,11 +1,12 @@
 #include "pgo_build/pgo/export.hpp"
 
+#include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pgo/stored.hpp"
+#include "pgo_build/plan/privacy.hpp"
 #include "pgo_build/support/embedded.hpp"
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/hash.hpp"
-#include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
 #include <ctime>
@@ -19,19 +20,6 @@ constexpr const char* export_step = "profile.export";
 constexpr const char* exported_bolt_name = "bolt_profile";
 /// More folders than any path has, which leaves a file's base name.
 constexpr const char* strip_all_folders = "-static-func-strip-dirname-prefix=999";
-
-/// Spells the source folder and the rest of the checkout as pgo.cmake reads them.
-std::string without_places(const std::string& text, const ProfilePlaces& places) {
-  const fs::path up = places.checkout.lexically_relative(places.source);
-  return replace_all(replace_all(text, places.source.string(), "${source}"),
-                     places.checkout.string(), "${source}/" + up.string());
-}
-
-bool holds_absolute_path(const std::string& text) {
-  return std::ranges::any_of(std::string_view(" \"'=<>:;,"), [&](char before) {
-    return contains(" " + text, std::string{before, '/'});
-  });
-}
 
 Strings program_link_options(const Pipeline& pipeline) {
   Strings options;
@@ -69,15 +57,13 @@ Json exported_settings(const Plan& plan, const ProfilePlaces& places) {
     others.link.emplace_back("-Qunused-arguments");
   for (Strings* words : {&others.compile, &others.link})
     for (std::string& word : *words)
-      word = without_places(word, places);
+      word = without_places(word, plan.request, places.checkout);
 
   Definitions defines = own.defines;
   for (const auto& [name, value] : plan.request.extra_defines)
     defines[name] = value;
-  for (auto& [name, value] : defines) {
-    value = without_places(value, places);
-    value = holds_absolute_path(value) ? "(a path)" : value;
-  }
+  for (auto& [key, value] : defines)
+    value = shareable_value(variable_name(key), value, plan.request, places.checkout);
   return {{"lto", to_string(pipeline.lto)},
           {"defines", defines},
           {"profile_options", profile.compile},
@@ -89,13 +75,9 @@ Json exported_settings(const Plan& plan, const ProfilePlaces& places) {
 Json exported_workloads(const Plan& plan, const ProfilePlaces& places) {
   Json list = Json::array();
   for (const Workload& workload : plan.project->training()) {
-    std::string command;
-    if (const auto* run = std::get_if<RunWork>(&workload.work))
-      command = without_places(shell_join(run->args), places);
-    else if (const auto* shell = std::get_if<ShellWork>(&workload.work))
-      command = without_places(shell->line, places);
     list.push_back({{"name", workload.name}, {"weight", workload.weight}});
-    if (!command.empty() && !holds_absolute_path(command))
+    if (const std::string command = shareable_command(workload, plan.request, places.checkout);
+        !command.empty())
       list.back()["command"] = command;
   }
   return list;
@@ -132,12 +114,28 @@ std::string todays_date() {
   return fmt::format("{:%Y-%m-%d}", fmt::gmtime(seconds));
 }
 
-std::map<fs::path, std::string> hashes_under(const fs::path& folder) {
-  std::map<fs::path, std::string> hashes;
-  for (const fs::path& file : files_under(folder))
-    if (is_plain_file(file))
-      hashes[file.lexically_relative(folder)] = hash_file(file);
-  return hashes;
+/// Relative to the folder.
+Paths names_under(const fs::path& folder) {
+  Paths names = files_under(folder);
+  for (fs::path& name : names)
+    name = name.lexically_relative(folder);
+  return names;
+}
+
+/// The files that the last export wrote there. Any other is the user's.
+Paths names_of_export(const fs::path& folder) {
+  const Json bolted =
+      is_export(folder) ? read_origin(folder).value("bolt_profiles", Json()) : Json();
+  Paths names = names_under(folder);
+  std::erase_if(names, [&](const fs::path& name) {
+    if (name.parent_path() == exported_bolt_name)
+      return std::count(bolted.begin(), bolted.end(), name.filename().string()) == 0;
+    if (name.parent_path() == exported_profile_name)
+      return name.extension() != ".gcda";
+    return !contains({origin_name, exported_profile_name, "pgo.cmake"}, name.string()) &&
+           !is_unfinished_name(name);
+  });
+  return names;
 }
 
 struct Export {
@@ -165,21 +163,38 @@ struct Export {
     Json written = origin;
     written.emplace("date", todays_date());
     stage_files(written, context);
-    if (!changes_only_the_record(written)) {
-      write_file(staged / origin_name, to_text(written));
-      publish_copy(staged, folder);
-    }
+    const Paths names = names_under(staged);
+    if (!changes_only_the_record(written, names))
+      replace_files(written, names);
     context.out().discard(staged);
-    return {.outputs = {folder}};
+    Outcome<> outcome{.outputs = {folder / origin_name}};
+    for (const fs::path& name : names)
+      outcome.outputs.push_back(folder / name);
+    return outcome;
   }
 
 private:
+  /// One by one, so that the user's files there stay as they are.
+  void replace_files(const Json& written, const Paths& names) const {
+    Paths old = names_of_export(folder);
+    std::erase_if(old, [&](const fs::path& name) {
+      return name == origin_name || std::ranges::count(names, name) > 0;
+    });
+    // First, so that a folder which a kill leaves half written is still known as an export.
+    write_file(folder / origin_name, to_text(written));
+    withdraw_files(folder, old);
+    for (const fs::path& name : names)
+      if (!is_same(name))
+        publish_copy(staged / name, folder / name);
+  }
+
+  [[nodiscard]] bool is_same(const fs::path& name) const {
+    return is_plain_file(staged / name) && is_plain_file(folder / name) &&
+           hash_file(staged / name) == hash_file(folder / name);
+  }
+
   void stage_files(Json& written, StepContext& context) const {
     context.out().make_empty(staged);
-    if (fs::exists(folder)) // It may hold a README or a .gitattributes too.
-      publish_copy(folder, staged);
-    for (const char* name : {exported_profile_name, exported_bolt_name})
-      context.out().discard(staged / name);
     if (stored.empty())
       written["files"] = write_portable_profile(profile, staged / exported_profile_name, places,
                                                 {context, llvm_profdata});
@@ -187,11 +202,16 @@ private:
       publish_copy(profile_in(stored), staged / exported_profile_name);
     if (!bolt_profile.empty())
       publish_copy(bolt_profile, staged / exported_bolt_name);
+    // A profile that the user put into this very folder stays theirs.
+    if (!is_within(bolt_profile, folder))
+      written["bolt_profiles"] = names_under(staged / exported_bolt_name);
+    else if (is_export(folder))
+      written["bolt_profiles"] = read_origin(folder).value("bolt_profiles", Json::array());
     write_file(staged / "pgo.cmake", embedded_files().at("caches/pgo.cmake"));
   }
 
   /// A later date or another timing of the same profile is not worth a commit.
-  [[nodiscard]] bool changes_only_the_record(Json written) const {
+  [[nodiscard]] bool changes_only_the_record(Json written, const Paths& names) const {
     if (!is_export(folder))
       return false;
     Json old = read_origin(folder);
@@ -199,8 +219,9 @@ private:
       return false;
     for (const char* key : {"revision", "date", "speedup"})
       written[key] = old[key];
-    write_file(staged / origin_name, to_text(written));
-    return hashes_under(staged) == hashes_under(folder);
+    const auto stays = [&](const fs::path& name) { return name == origin_name || is_same(name); };
+    return written == old && std::ranges::all_of(names, stays) &&
+           std::ranges::all_of(names_of_export(folder), stays);
   }
 };
 
@@ -219,12 +240,12 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
 
   if (Json speedup = measured_speedup(report); !speedup.is_null())
     work.origin["speedup"] = std::move(speedup);
-  if (!work.stored.empty() && fs::exists(work.stored / exported_bolt_name))
-    work.bolt_profile = work.stored / exported_bolt_name;
-  else if (const fs::path& given = request.bolt.use_profile; !given.empty())
+  if (const fs::path& given = request.bolt.use_profile; !given.empty())
     work.bolt_profile = is_export(given) ? given / exported_bolt_name : given;
   else if (!report.bolt.empty())
     work.bolt_profile = plan.layout.bolt_profile();
+  else if (!work.stored.empty() && fs::exists(work.stored / exported_bolt_name))
+    work.bolt_profile = work.stored / exported_bolt_name;
 
   if (report.shipped == baseline_name)
     work.warnings.emplace_back("--export wrote a profile that did not beat the baseline; improve "

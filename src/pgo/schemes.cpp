@@ -31,6 +31,12 @@ Strings pgo_mode_names() {
 }
 
 std::string pgo_mode_for(const fs::path& profile) {
+  // A context-sensitive profile has the format of a plain one.
+  if (const Json origin = is_export(profile)
+                              ? Json::parse(read_file(profile / origin_name), nullptr, false)
+                              : Json();
+      origin.contains("pgo") && origin["pgo"] == "cs")
+    return origin["pgo"];
   const fs::path file = profile_in(profile);
   const std::string kind = fs::is_regular_file(file) ? profile_kind(file) : "";
   const auto found = std::ranges::find(schemes(), kind, &PgoScheme::profile_kind);
@@ -44,6 +50,29 @@ const PgoScheme& scheme_of_mode(const std::string& mode) {
 LtoMode default_lto_of(const std::string& mode) {
   const auto found = std::ranges::find(schemes(), mode, &PgoScheme::name);
   return found == schemes().end() ? LtoMode::Project : found->default_lto;
+}
+
+std::string what_needs_clang(const Request& request) {
+  const Pipeline& pipeline = request.pipeline;
+  if (!request.uses_pgo())
+    return "";
+  if (std::ranges::none_of(schemes(), [&](const PgoScheme& scheme) {
+        return scheme.name == pipeline.pgo && scheme.compiler == CompilerFamily::Gcc;
+      }))
+    return "--pgo " + pipeline.pgo;
+  if (pipeline.continuous && request.trains_pgo())
+    return "\"continuous\"";
+  Paths stored = files_under(profile_in(request.pgo.use_profile));
+  for (const Workload& workload : request.trains_pgo() ? pipeline.train : std::vector<Workload>())
+    if (const auto* work = std::get_if<ProfileWork>(&workload.work);
+        work != nullptr && workload.only != TrainOnly::Bolt)
+      for (const std::string& path : work->paths)
+        std::ranges::copy(
+            files_under(workload.base / replace_all(path, "${source}", request.source.string())),
+            std::back_inserter(stored));
+  const auto is_gccs = [](const fs::path& file) { return file.extension() == ".gcda"; };
+  return stored.empty() || std::ranges::any_of(stored, is_gccs) ? ""
+                                                                : "anything with clang's profile";
 }
 
 const PgoScheme& scheme_for(const std::string& mode, const Toolchain& compiler) {

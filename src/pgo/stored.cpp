@@ -69,12 +69,10 @@ void check_export_folder(const Request& request) {
   if (is_export(folder))
     read_origin(folder);
   else
-    refuse_if(fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)),
+    refuse_if(!std::ranges::all_of(files_under(folder), is_unfinished_name),
               "exists, and is not a folder that --export wrote");
-  refuse_if(fs::exists(folder) && is_mount_point(folder),
-            "is a mount point, which cannot be replaced");
   if (!request.dry_run)
-    require_writable(folder.parent_path() / origin_name);
+    require_writable(folder / origin_name);
 }
 
 } // namespace

@@ -114,7 +114,7 @@ void refuse_misplaced_keys(const Field& workload, const std::string& list,
                            const std::string& kind) {
   static const std::map<std::string, Strings> homes = {{"profile", {"train"}},
                                                        {"only", {"train"}},
-                                                       {"same_output", {"benchmark"}},
+                                                       {"same_output", {"train", "benchmark"}},
                                                        {"weight", {"train", "benchmark"}}};
   static const Strings profile_keys = {"profile", "name", "weight", "only"};
   const bool runs_in_tree = kind == "ctest" || kind == "build";

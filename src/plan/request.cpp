@@ -25,7 +25,7 @@ Strings idle_helpers(const Request& request, StageKind stage) {
     const bool timed = may_run(pipeline.benchmark, helper);
     const bool checks = may_run(pipeline.check, helper);
     // The instrumented build counts the benchmarks too, and whatever may ship is rehearsed.
-    const bool may_ship = stage == StageKind::Optimized || request.measure.ship_best;
+    const bool may_ship = stage == StageKind::Optimized || request.measure.ship != ShipRule::Last;
     if (stage == StageKind::Instrumented ? trains || timed
                                          : timed || (may_ship && (trains || checks)))
       return true;

@@ -7,6 +7,7 @@
 #include "pgo_build/support/json.hpp"
 #include "pgo_build/toolchain/versions.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <fmt/format.h>
 
@@ -87,13 +88,54 @@ void check_compiler_is_taken(const Request& request, const CompilerChoice& choic
   }
 }
 
+/// Why the system's compiler will not do; empty if it will.
+std::string why_not(const Toolchain& system, const Request& request,
+                    const std::string& clang_only) {
+  if (request.uses_pgo() && is_too_old(system.is_clang() ? "clang" : "gcc", system.version))
+    return "it is too old for PGO";
+  if (system.is_clang())
+    return "";
+  if (!clang_only.empty())
+    return "it cannot do " + clang_only;
+  Command probe{.args = {system.cc, "-E", "-xc", "/dev/null"}};
+  const Strings flags = settings_for(request.pipeline, StageKind::Optimized).cflags;
+  append(probe.args, flags);
+  return !flags.empty() && contains(capture(probe).err, "unrecognized")
+             ? "it does not know all of \"cflags\""
+             : "";
+}
+
+/// The compiler that CMake would take, so that the result is the user's own program. LLVM's
+/// product is compiled by stage1, which a clang builds sooner.
+Toolchain default_compiler(const Request& request, Tools& tools, const Strings& target_flags,
+                           const std::string& clang_only) {
+  if (const std::string cc = environment("CC"), cxx = environment("CXX"); !(cc + cxx).empty())
+    return probe_toolchain(cc.empty() ? c_driver_for(cxx) : cc, cxx, target_flags);
+  const Strings names{"cc", "gcc", "clang"};
+  const auto name =
+      std::ranges::find_if(names, [](const auto& one) { return !find_program(one).empty(); });
+  if (request.pipeline.kind == ProjectKind::Llvm || name == names.end()) {
+    const std::optional<Toolchain> clang = newest_clang(target_flags);
+    return clang ? *clang : probe_toolchain("gcc", "", target_flags);
+  }
+  Toolchain system = probe_toolchain(*name, "", target_flags);
+  const std::string why = why_not(system, request, clang_only);
+  const std::optional<Toolchain> clang = why.empty() ? std::nullopt : newest_clang(target_flags);
+  if (!clang)
+    return system;
+  tools.notes.push_back(fmt::format("The compiler is {}. CMake would take {}, but {}.",
+                                    clang->name(), system.name(), why));
+  return *clang;
+}
+
 Toolchain probe_choice(const Request& request, Tools& tools, const CompilerChoice& choice,
-                       const Strings& target_flags) {
+                       const Strings& target_flags, const std::string& clang_only) {
   const std::string cc = choice.cc.empty() ? c_driver_for(choice.cxx) : choice.cc;
   // A toolchain file names a C++ compiler even for a project that needs none.
   const std::string cxx = find_program(choice.cxx).empty() ? "" : choice.cxx;
   try {
-    return cc.empty() ? default_toolchain(target_flags) : probe_toolchain(cc, cxx, target_flags);
+    return cc.empty() ? default_compiler(request, tools, target_flags, clang_only)
+                      : probe_toolchain(cc, cxx, target_flags);
   } catch (const Error& error) {
     tools.lacks(request, error);
     Toolchain assumed = llvm_toolchain_at("<the compiler's prefix>", "");
@@ -201,7 +243,8 @@ Tools find_build_tools(const Request& request) {
   return tools;
 }
 
-Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage) {
+Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage,
+                        const std::string& clang_only) {
   const bool plain = request.pipeline.kind == ProjectKind::Cmake;
   CmakeInvocation user = user_invocation(request, tools, stage);
   if (!request.project.compiler.empty()) {
@@ -216,8 +259,8 @@ Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage) {
   CompilerChoice choice = choose_compiler(user);
   check_compiler_is_taken(request, choice);
   append(choice.flags, settings_for(request.pipeline, StageKind::Instrumented).cflags);
-  Toolchain compiler =
-      probe_choice(request, tools, choice, plain ? target_flags_in(choice.flags) : Strings());
+  Toolchain compiler = probe_choice(request, tools, choice,
+                                    plain ? target_flags_in(choice.flags) : Strings(), clang_only);
   if (!plain) {
     // The launcher is for the later stages, so this compiler keeps going through its link.
     for (fs::path* driver : {&compiler.cc, &compiler.cxx})

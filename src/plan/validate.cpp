@@ -126,7 +126,7 @@ void validate_flags(const Request& request) {
   const char* add_benchmark = "add --benchmark CMD, or \"benchmark\" to the pipeline file";
   refuse_if(request.measure.min_speedup && pipeline.benchmark.empty(),
             "--min-speedup needs a benchmark", add_benchmark);
-  refuse_if(request.measure.ship_best && pipeline.benchmark.empty(),
+  refuse_if(request.measure.ship == ShipRule::Best && pipeline.benchmark.empty(),
             "--ship best needs a benchmark", add_benchmark);
   refuse_if(!request.uses_pgo() && !request.pgo.use_profile.empty(),
             "--use-profile contradicts --pgo none", "leave one of them out");

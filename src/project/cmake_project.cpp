@@ -165,6 +165,9 @@ CmakeInvocation plain_invocation(const Request& request, const Tools& tools, Sta
   CmakeInvocation invocation = user_invocation(request, tools, stage);
   const Toolchain& compiler = tools.compiler;
   invocation.add_default("CMAKE_BUILD_TYPE", "Release");
+  // Or the user's other projects would find an instrumented library by find_package.
+  invocation.add_flag("CMAKE_EXPORT_NO_PACKAGE_REGISTRY", "ON");
+  invocation.add_flag("CMAKE_EXPORT_PACKAGE_REGISTRY", "OFF");
   invocation.add_flag("CMAKE_C_COMPILER", compiler.cc);
   if (!compiler.cxx.empty())
     invocation.add_flag("CMAKE_CXX_COMPILER", compiler.cxx);

@@ -38,12 +38,8 @@ void start_over(const Plan& plan, const OutFolder& out) {
   // The profile of LLVM's script took hours, and is not ours to delete.
   const fs::path profile = plan.layout.default_profile();
   if (contains(plan.outputs(), profile.filename().string()) && fs::exists(profile) &&
-      !out.is_ours(profile)) {
-    fs::path aside = profile;
-    while (fs::exists(aside))
-      aside += ".old";
-    fs::rename(profile, aside);
-  }
+      !out.is_ours(profile))
+    OutFolder::move_aside(profile);
 }
 
 Commands preview_set_up(const Plan& plan) {

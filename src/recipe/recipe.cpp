@@ -3,6 +3,7 @@
 #include "pgo_build/build/install.hpp"
 #include "pgo_build/pgo/export.hpp"
 #include "pgo_build/pgo/planner.hpp"
+#include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/plan/validate.hpp"
 #include "pgo_build/project/cmake_project.hpp"
 #include "pgo_build/project/llvm/llvm_project.hpp"
@@ -23,7 +24,7 @@ Tools find_tools(const Request& request, const LlvmOptions& llvm) {
   if (request.pipeline.kind == ProjectKind::Llvm)
     find_llvm_compilers(request, llvm, tools);
   else
-    tools.compiler = find_compiler(request, tools, StageKind::Optimized);
+    tools.compiler = find_compiler(request, tools, StageKind::Optimized, what_needs_clang(request));
   if (!tools.host)
     tools.profile_reader = tools.compiler;
   find_pgo_tools(request, tools);

@@ -82,7 +82,7 @@ public:
 
   void command_started(const std::string& id, const Command& command) override {
     const std::string place = command.cwd.empty() ? "" : " in " + command.cwd.string();
-    output(id, "Running `" + command.to_shell() + "`" + place);
+    output(id, "Running `" + command.to_log() + "`" + place);
   }
 
   void output(const std::string& id, std::string_view line) override {

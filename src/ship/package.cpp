@@ -1,5 +1,7 @@
 #include "pgo_build/ship/package.hpp"
 
+#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/plan/privacy.hpp"
 #include "pgo_build/ship/verify.hpp"
 #include "pgo_build/support/git.hpp"
 
@@ -125,12 +127,17 @@ Json manifest_for(const Plan& plan, const Shipment& shipment, const Results& res
   const Prepared prepared = results[shipment.prepared];
   const Configured configured = results[shipped.tree.configure];
   Strings flags;
-  for (std::string arg : configured.arguments) {
-    if (!arg.starts_with("-D") || contains(arg, "LINK_JOBS="))
+  for (const std::string& arg : configured.arguments) {
+    const std::size_t equals = arg.find('=');
+    if (!arg.starts_with("-D") || equals == std::string::npos || contains(arg, "LINK_JOBS="))
       continue;
-    arg = replace_all(arg, plan.layout.out.string(), "${out}");
-    flags.push_back(replace_all(arg, plan.request.source.string(), "${source}"));
+    const std::string name = variable_name(arg.substr(2, equals - 2));
+    flags.push_back(arg.substr(0, equals + 1) +
+                    shareable_value(name, arg.substr(equals + 1), plan.request));
   }
+  Strings bolt_flags = shipped.bolt ? results[shipped.bolt->rewrite].args : Strings();
+  for (std::string& flag : bolt_flags)
+    flag = without_places(flag, plan.request);
   const std::optional<Profile>& profile = shipped.settings.profile;
   return {{"version", 1},
           {"variant", shipped.name},
@@ -142,7 +149,7 @@ Json manifest_for(const Plan& plan, const Shipment& shipment, const Results& res
           {"least_glibc", prepared.least_glibc.empty() ? Json() : Json(prepared.least_glibc)},
           {"outside_prefix", prepared.outside},
           {"flags", flags},
-          {"bolt_flags", shipped.bolt ? results[shipped.bolt->rewrite].args : Strings()},
+          {"bolt_flags", bolt_flags},
           {"profile_hashes",
            {{"pgo", profile ? Json(results[profile->step].hash) : Json()},
             {"bolt", (shipped.bolt ? results[shipped.bolt->profiles] : BoltHashes()).hashes}}}};

@@ -9,9 +9,8 @@ namespace {
 
 Command strip_command(const fs::path& llvm_strip, const fs::path& file, const fs::path& stripped,
                       const fs::path& root) {
-  // BOLT's note is what tells that a file must not be BOLTed again.
-  return {.args = {llvm_strip, "--keep-section=.note.bolt_info", file, "-o", stripped},
-          .cwd = root};
+  // llvm-strip's own default also removes notes, such as those of tracing probes and of BOLT.
+  return {.args = {llvm_strip, "--strip-all-gnu", file, "-o", stripped}, .cwd = root};
 }
 
 /// Libraries for other processors, such as a toolchain's runtimes, are not loaded here.
@@ -75,7 +74,7 @@ void strip_prefix(const Plan& plan, const Prefix& prefix, StepContext& context) 
   const fs::path stripped = prefix.root.string() + ".stripped";
   for (const fs::path& file : loadable_files(prefix.root)) {
     const fs::path name = file.lexically_relative(prefix.root);
-    if (!all && std::ranges::count(prefix.to_strip, name) == 0)
+    if ((!all && std::ranges::count(prefix.to_strip, name) == 0) || read_elf(file).is_debug_file)
       continue;
     if (llvm_strip.empty()) {
       context.warn(name.string() + " ships with its symbols: the project's own strip would spoil "

@@ -23,8 +23,10 @@ bool training_stage_is_special(const Pipeline& pipeline) {
 /// One workload, and the builds that it can be tried on.
 struct Scene {
   Workload workload;
-  Variant trained; ///< The tree in which it passed.
-  Variant host;    ///< The tree that lends its helpers.
+  Variant trained;            ///< The tree in which it passed.
+  Variant host;               ///< The tree that lends its helpers.
+  std::string trained_output; ///< Its hash.
+  std::optional<Variant> baseline;
 };
 
 struct Rehearsal {
@@ -55,6 +57,8 @@ struct Rehearsal {
       else if (const WorkloadResult result = attempt(scene, scene.host, shipped, context);
                result.failure)
         judge(scene, result, context);
+      else if (scene.workload.compares_output() && result.output_hash != scene.trained_output)
+        compare_output(scene, context);
     }
     return {};
   }
@@ -65,40 +69,64 @@ private:
     return sandbox.bind(Role::Training, scene.workload, tree, prefix, from_tree).run(context);
   }
 
-  /// Why the failure need not be the shipped files' fault; empty if it is theirs.
-  std::string excuse(const Scene& scene, bool crashed, StepContext& context) const {
-    const bool can_compare = !OutFolder::is_discarded(scene.trained.tree);
-    if (can_compare && attempt(scene, scene.trained, {}, context).failure)
-      return "it now fails on the build that it trained too, so it may work only once, or only "
-             "while counts are written";
-    if (crashed)
-      return "";
-    if (!can_compare)
-      return "--low-disk deleted the build that it trained, which could tell why";
-    if (!sandbox.plan.project->traits().runs_from_prefix &&
-        !attempt(scene, scene.trained, shipped, context, true).failure)
-      return "it passes with those files inside the build folder, so it may use a file that is not "
-             "installed";
-    if (training_stage_is_special(sandbox.plan.request.pipeline))
-      return "it may need the settings of the instrumented stage";
-    return "";
+  void compare_output(const Scene& scene, StepContext& context) const {
+    const Request& request = sandbox.plan.request;
+    const Variant& reference = scene.baseline ? *scene.baseline : scene.trained;
+    if (OutFolder::is_discarded(reference.tree) ||
+        (!scene.baseline && training_stage_is_special(request.pipeline)))
+      return;
+    const auto difference_in = [&](const Prefix& prefix) {
+      return find_output_difference(
+          scene.workload, sandbox.bind(Role::Training, scene.workload, reference, {}).once(context),
+          sandbox.bind(Role::Training, scene.workload, scene.host, prefix).once(context),
+          context.out().root());
+    };
+    const Strings evidence = difference_in(shipped);
+    if (evidence.empty())
+      return;
+    const bool has_bolt = !before_bolt.root.empty() && !OutFolder::is_discarded(before_bolt.root);
+    const bool is_late = has_bolt && difference_in(before_bolt).empty();
+    Strings causes = is_late ? Strings{"BOLT"} : changes_to_program(request);
+    if (request.ship.strip && is_late == has_bolt)
+      causes.emplace_back("--strip");
+    throw output_differs(title_of(Role::Training, scene.workload), "the files about to ship",
+                         scene.baseline ? "the baseline" : "the build that it trained", causes,
+                         evidence);
   }
 
   void judge(const Scene& scene, const WorkloadResult& result, StepContext& context) const {
     const Error& error = *result.failure;
+    const Request& request = sandbox.plan.request;
     context.log("it failed; repeating it on other builds, to find out why");
     if (!before_bolt.root.empty() && !OutFolder::is_discarded(before_bolt.root) &&
         !attempt(scene, scene.host, before_bolt, context).failure)
       throw blame_bolt(error);
     const std::string what = std::string(error.what()) + " on the files about to ship";
-    const std::string why = excuse(scene, result.crashed, context);
-    if (why.empty())
-      throw Error(
-          ExitCode::GateFailed, what + ", and passed on the build that it trained",
-          "look for undefined behaviour (-fsanitize=address,undefined), and at what only the "
-          "optimized stage has, such as --lto; --no-rehearsal ships the files anyway",
-          error.evidence);
-    context.warn(what + "; " + why + ". Add a check that runs them, or --no-rehearsal");
+    const auto excuse = [&](const std::string& why) {
+      context.warn(what + "; " + why + ". Add a check that runs them, or --no-rehearsal");
+    };
+    const auto refusal = [&](const std::string& finding, const std::string& fix) {
+      return Error(ExitCode::GateFailed, what + ", and " + finding,
+                   fix + "; --no-rehearsal ships the files anyway", error.evidence);
+    };
+    const bool can_compare = !OutFolder::is_discarded(scene.trained.tree);
+    if (can_compare && attempt(scene, scene.trained, {}, context).failure)
+      return excuse("it now fails on the build that it trained too, so it may work only once, or "
+                    "only while counts are written");
+    if (can_compare && !sandbox.plan.project->traits().runs_from_prefix &&
+        !attempt(scene, scene.trained, shipped, context, true).failure)
+      throw refusal("passes with them inside the build folder",
+                    "it uses a file that is not installed: give that an install rule, or list its "
+                    "target in \"targets\"");
+    if (!result.crashed && !can_compare)
+      return excuse("--low-disk deleted the build that it trained, which could tell why");
+    if (!result.crashed && training_stage_is_special(request.pipeline))
+      return excuse("it may need the settings of the instrumented stage");
+    const Strings changes = changes_to_program(request);
+    throw refusal(
+        "passed on the build that it trained",
+        "look for undefined behaviour (-fsanitize=address,undefined)" +
+            (changes.empty() ? "" : ", and at what only they have: " + join(changes, ", ")));
   }
 };
 
@@ -115,8 +143,13 @@ StepId add_rehearsal(Plan& plan, const Shipment& shipment, const StepIds& after)
     const Variant own = tree_variant(plan, shipment.chosen(results).tree, results);
     for (const PassedTraining& training : choose_rehearsal(plan, rehearsal.shipped, results)) {
       const Variant trained = tree_variant(plan, training.run->tree, results);
-      rehearsal.scenes.push_back(
-          {with_time_limit(training), trained, has_all_targets_of(own, trained) ? own : trained});
+      rehearsal.scenes.push_back({with_time_limit(training), trained,
+                                  has_all_targets_of(own, trained) ? own : trained,
+                                  results[training.run->step].output_hash});
+      if (const Candidate& first = shipment.candidates.front(); first.name == baseline_name)
+        if (const Variant plain = tree_variant(plan, first.tree, results);
+            has_all_targets_of(plain, trained))
+          rehearsal.scenes.back().baseline = plain;
     }
     return rehearsal;
   });

@@ -23,10 +23,10 @@ WorkloadResult CopyRun::run(StepContext& context) const {
   return run(context, none);
 }
 
-WorkloadResult CopyRun::run(StepContext& context, Recorder& recorder) const {
+WorkloadResult CopyRun::run(StepContext& context, Recorder& recorder, Output output) const {
   if (!original.root.empty())
     original.copy_to(copy, context);
-  WorkloadResult result = run_workload(bound, recorder, context);
+  WorkloadResult result = run_workload(bound, recorder, context, output);
   if (!result.failure) { // Otherwise the user may want to repeat the command.
     context.out().discard(copy);
     bound.clean_up(context.out());
@@ -34,10 +34,16 @@ WorkloadResult CopyRun::run(StepContext& context, Recorder& recorder) const {
   return result;
 }
 
+RunOnce CopyRun::once(StepContext& context) const {
+  return [copy = *this, &context](Recorder& recorder, Output output) {
+    return copy.run(context, recorder, output);
+  };
+}
+
 void CopyRun::describe(Inputs& inputs) const {
   BoundWorkload at_any_width = bound;
   at_any_width.tool.jobs = "N";
-  std::string text = bound.workload.expect.value_or("") + (bound.workload.same_output ? "=" : "");
+  std::string text = bound.workload.expect.value_or("") + show_same_output(bound.workload);
   for (const WorkloadCommand& step : at_any_width.commands())
     text += "\n" + step.command.to_shell();
   inputs.digest(bound.title(), hash_text(text));

@@ -47,7 +47,7 @@ private:
   void compare(Role role, const Workload& workload, const Prefix& tried,
                StepContext& context) const {
     const WorkloadResult result = sandbox.bind(role, workload, tree, tried).run(context);
-    if (!result.failure && !workload.same_output)
+    if (!result.failure && (role == Role::Check || !workload.compares_output()))
       return;
     const WorkloadResult control = sandbox.bind(role, workload, tree, before).run(context);
     if (control.failure) // The later step will report it.
@@ -55,8 +55,13 @@ private:
     const std::string fix = "check any --bolt-arg, or leave a file out with --bolt-product";
     if (result.failure)
       throw failure(blame_bolt(*result.failure).what(), fix, result.failure->evidence);
-    if (result.output_hash != control.output_hash)
-      throw failure(title_of(role, workload) + " prints other output after BOLT", fix);
+    if (result.output_hash == control.output_hash)
+      return;
+    if (const Strings evidence = find_output_difference(
+            workload, sandbox.bind(role, workload, tree, before).once(context),
+            sandbox.bind(role, workload, tree, tried).once(context), context.out().root());
+        !evidence.empty())
+      throw failure(title_of(role, workload) + " prints other output after BOLT", fix, evidence);
   }
 };
 

@@ -33,6 +33,13 @@ bool is_in_a_tree(const fs::path& file, const Plan& plan) {
   });
 }
 
+bool must_start_alone(const Request& request) {
+  return request.ship.rehearse &&
+         std::ranges::none_of(request.pipeline.train, [](const Workload& workload) {
+           return workload.env.contains("LD_LIBRARY_PATH");
+         });
+}
+
 void verify_libraries(const fs::path& file, const std::string& name, const Plan& plan,
                       StepContext& context) {
   if (plan.tools.compiler.cross) { // This machine's loader cannot tell what it would load.
@@ -43,10 +50,16 @@ void verify_libraries(const fs::path& file, const std::string& name, const Plan&
     return;
   }
   for (const auto& [library, place] : loaded_libraries(file)) {
+    const std::string missing =
+        fmt::format("{} needs {}, which the loader does not find", name, library);
+    // A library's needs may be met by the program that loads it.
+    if (place.empty() && !contains(name, ".so") && must_start_alone(plan.request))
+      throw Error(ExitCode::GateFailed, missing,
+                  "give it an INSTALL_RPATH, or set LD_LIBRARY_PATH for this run; --no-rehearsal "
+                  "ships it anyway",
+                  {});
     if (place.empty())
-      context.warn(fmt::format("{} needs {}, which the loader does not find; set an INSTALL_RPATH "
-                               "that starts with $ORIGIN, or LD_LIBRARY_PATH",
-                               name, library));
+      context.warn(missing + "; set an INSTALL_RPATH that starts with $ORIGIN, or LD_LIBRARY_PATH");
     else if (is_in_a_tree(real_path(place), plan))
       throw failure(fmt::format("{} would load {} from the build tree", name, place.string()),
                     "install that library, and set an INSTALL_RPATH that starts with $ORIGIN");
@@ -65,7 +78,7 @@ bool holds_text(const fs::path& file, const std::string& text) {
 }
 
 /// Such a path works only on this machine, and only while the out folder stays.
-void warn_of_out_folder(const Plan& plan, const Prefix& prefix, StepContext& context) {
+void look_for_out_folder(const Plan& plan, const Prefix& prefix, StepContext& context) {
   const std::string final_folder = plan.layout.final_folder();
   // __FILE__ names the sources, which may lie in the out folder.
   const std::string any_folder = is_within(plan.request.source, plan.layout.out)
@@ -84,12 +97,15 @@ void warn_of_out_folder(const Plan& plan, const Prefix& prefix, StepContext& con
   constexpr std::size_t most_named = 5;
   const std::size_t others = names.size() - std::min(names.size(), most_named);
   names.resize(names.size() - others);
-  context.warn(fmt::format(
-      "the out folder's path is written into {}{}, and is wrong wherever final/ is copied to; {}",
-      join(names, ", "), others > 0 ? fmt::format(" and {} more files", others) : "",
-      plan.request.pipeline.prefix.empty()
-          ? "if it is the install prefix, give the real one with --prefix"
-          : "look for a use of CMAKE_BINARY_DIR in the project"));
+  const std::string cause = fmt::format(
+      "the out folder's path is written into {}{}, and is wrong wherever final/ is copied to",
+      join(names, ", "), others > 0 ? fmt::format(" and {} more files", others) : "");
+  const std::string fix = plan.request.pipeline.prefix.empty()
+                              ? "if it is the install prefix, give the real one with --prefix"
+                              : "look for a use of CMAKE_BINARY_DIR in the project";
+  if (!plan.request.ship.package.empty())
+    throw failure(cause + "; so it cannot be packaged", fix);
+  context.warn(cause + "; " + fix);
 }
 
 struct Verify {
@@ -101,10 +117,18 @@ struct Verify {
     return plan.project->preview_trials(work / "moved", work);
   }
 
+  void describe(Inputs& inputs) const {
+    inputs.commands(preview());
+    if (!plan.request.ship.package.empty())
+      inputs.value("--package", "given");
+    if (!must_start_alone(plan.request))
+      inputs.value("the leave to ship a program that does not start", "given");
+  }
+
   Outcome<> run(StepContext& context) const {
     context.out().make_empty(work);
     verify_prefix(plan, prefix.linked_at(work / "moved", context.out()), work, context);
-    warn_of_out_folder(plan, prefix, context);
+    look_for_out_folder(plan, prefix, context);
     context.out().discard(work);
     return {};
   }

@@ -19,6 +19,17 @@ std::string Command::to_shell() const {
   return shell_join(words) + (stdin_file.empty() ? "" : " < " + shell_quote(stdin_file.string()));
 }
 
+std::string Command::to_log() const {
+  const Strings ours{"LLVM_PROFILE_FILE", "GCOV_PREFIX", "GCOV_PREFIX_STRIP", "DESTDIR",
+                     "LLD_IN_TEST"};
+  std::string text = env.empty() ? "" : "env ";
+  for (const auto& [name, value] : env)
+    text += value.empty() || name.starts_with("PGO_BUILD_") || contains(ours, name)
+                ? shell_quote(name + "=" + value) + " "
+                : name + "=\"$" + name + "\" ";
+  return text + Command{.args = args, .stdin_file = stdin_file}.to_shell();
+}
+
 void Usage::add(const Usage& other) {
   cpu_seconds += other.cpu_seconds;
   max_rss_bytes = std::max(max_rss_bytes, other.max_rss_bytes);

@@ -84,6 +84,8 @@ ElfInfo read_elf(const fs::path& file) {
     info.sections.insert(name);
     if (name == ".note.gnu.build-id")
       info.build_id = build_id_in(section);
+    if (name == ".text")
+      info.is_debug_file = header.sh_type == SHT_NOBITS;
     if (header.sh_type == SHT_GNU_verneed)
       read_glibc_versions(elf, section, header, info);
   });
@@ -179,6 +181,19 @@ bool set_run_path(const fs::path& file, const Strings& folders) {
   text.resize(room, '\0');
   overwrite(file, offset, text);
   return true;
+}
+
+void renew_build_id(const fs::path& file) {
+  const auto note = ElfFile(file).section(".note.gnu.build-id");
+  if (!note)
+    return;
+  const std::size_t size = read_elf(file).build_id.size() / 2;
+  const std::string contents = hash_file(file);
+  std::string id;
+  while (id.size() < size)
+    id += static_cast<char>(hash_number(contents, id.size()));
+  constexpr std::size_t header_and_name = 16;
+  overwrite(file, note->sh_offset + header_and_name, id);
 }
 
 void restore_plt_order(const fs::path& file, const fs::path& original) {

@@ -40,6 +40,10 @@ void publish(const fs::path& file, const std::function<void(const fs::path&)>& f
 
 } // namespace
 
+bool is_unfinished_name(const fs::path& file) {
+  return file.filename().string().starts_with(".pgo-build-") && file.extension() == ".tmp";
+}
+
 Descriptor::Descriptor(const fs::path& file, int flags)
     : number_(::open(file.c_str(), flags | O_CLOEXEC, 0666)) {
   if (number_ < 0)
@@ -145,6 +149,14 @@ void publish_copy(const fs::path& from, const fs::path& to) {
     fs::copy(fs::canonical(from), unfinished,
              fs::copy_options::recursive | fs::copy_options::copy_symlinks);
   });
+}
+
+void withdraw_files(const fs::path& root, const Paths& names) {
+  for (const fs::path& name : names) {
+    fs::remove(root / name);
+    if (name.has_parent_path() && fs::is_empty(root / name.parent_path()))
+      fs::remove(root / name.parent_path());
+  }
 }
 
 void exchange_folders(const fs::path& from, const fs::path& to) {

@@ -7,10 +7,15 @@ namespace pgo_build {
 std::string git_revision(const fs::path& folder) {
   if (find_program("git").empty())
     return "";
-  const Captured described =
-      capture({.args = {"git", "describe", "--always", "--dirty", "--abbrev=64", "--exclude=*"},
-               .cwd = folder});
-  return described.status.ok() ? std::string(trim(described.out)) : "";
+  const Captured commit =
+      capture({.args = {"git", "rev-parse", "--verify", "HEAD"}, .cwd = folder});
+  if (!commit.status.ok())
+    return "";
+  // `git describe --dirty` would rewrite the user's index.
+  const Captured changes = capture(
+      {.args = {"git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"},
+       .cwd = folder});
+  return std::string(trim(commit.out)) + (changes.out.empty() ? "" : "-dirty");
 }
 
 } // namespace pgo_build

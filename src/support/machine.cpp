@@ -13,37 +13,69 @@ std::uint64_t meminfo_bytes(std::string_view field) {
   return 0;
 }
 
+/// The folders of this process's control group for one controller, and of the groups above it.
+Paths groups_of(std::string_view membership, const fs::path& mount, const std::string& controller) {
+  Paths folders;
+  for (const std::string& line : split(membership, '\n')) {
+    const bool unified = line.starts_with("0::/");
+    const Strings fields = split(line, ':');
+    if (!unified && (fields.size() < 3 || !contains(split(fields[1], ','), controller)))
+      continue;
+    folders.push_back(unified ? mount : mount / controller);
+    for (const std::string& level : split(line.substr(line.find('/')), '/'))
+      folders.push_back(folders.back() / level);
+  }
+  return folders;
+}
+
+/// The numbers in a file of a control group; none if it is hidden, and none for "max" or -1.
+std::vector<std::uint64_t> numbers_in(const fs::path& file) {
+  std::vector<std::uint64_t> numbers;
+  if (std::error_code hidden; fs::exists(file, hidden))
+    for (const std::string& word : split(trim(read_file(file)), ' '))
+      if (const auto number = parse_unsigned(word))
+        numbers.push_back(*number);
+  return numbers;
+}
+
+std::string own_groups() {
+  const fs::path membership = "/proc/self/cgroup";
+  return fs::exists(membership) ? read_file(membership) : "";
+}
+
 } // namespace
+
+unsigned group_cpu_limit(std::string_view membership, const fs::path& mount) {
+  std::uint64_t cores = UINT32_MAX;
+  for (const fs::path& folder : groups_of(membership, mount, "cpu")) {
+    std::vector<std::uint64_t> quota_and_period;
+    for (const char* name : {"cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"})
+      std::ranges::copy(numbers_in(folder / name), std::back_inserter(quota_and_period));
+    if (quota_and_period.size() == 2 && quota_and_period[1] > 0)
+      cores =
+          std::min(cores, (quota_and_period[0] + quota_and_period[1] - 1) / quota_and_period[1]);
+  }
+  return static_cast<unsigned>(std::max<std::uint64_t>(cores, 1));
+}
 
 unsigned usable_cores() {
   cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  const unsigned allowed =
+      ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return std::min(allowed, group_cpu_limit(own_groups(), "/sys/fs/cgroup"));
 }
 
 std::uint64_t group_memory_limit(std::string_view membership, const fs::path& mount) {
   std::uint64_t bytes = UINT64_MAX;
-  for (const std::string& line : split(membership, '\n')) {
-    const bool unified = line.starts_with("0::/");
-    if (!unified && !contains(line, ":memory:/"))
-      continue;
-    fs::path folder = unified ? mount : mount / "memory";
-    Strings levels = split(line.substr(line.find('/')), '/');
-    levels.insert(levels.begin(), ".");
-    for (const std::string& level : levels) {
-      folder /= level;
-      const fs::path file = folder / (unified ? "memory.max" : "memory.limit_in_bytes");
-      if (std::error_code hidden; fs::exists(file, hidden))
-        bytes = std::min(bytes, parse_unsigned(trim(read_file(file))).value_or(bytes));
-    }
-  }
+  for (const fs::path& folder : groups_of(membership, mount, "memory"))
+    for (const char* name : {"memory.max", "memory.limit_in_bytes"})
+      for (const std::uint64_t limit : numbers_in(folder / name))
+        bytes = std::min(bytes, limit);
   return bytes;
 }
 
 std::uint64_t total_memory() {
-  const fs::path membership = "/proc/self/cgroup";
-  return std::min(
-      meminfo_bytes("MemTotal:"),
-      group_memory_limit(fs::exists(membership) ? read_file(membership) : "", "/sys/fs/cgroup"));
+  return std::min(meminfo_bytes("MemTotal:"), group_memory_limit(own_groups(), "/sys/fs/cgroup"));
 }
 
 std::uint64_t available_memory() {

@@ -1,5 +1,6 @@
 #include "pgo_build/support/process.hpp"
 
+#include "pgo_build/support/confinement.hpp"
 #include "pgo_build/support/error.hpp"
 
 #include <algorithm>
@@ -114,11 +115,14 @@ Process::Process(const Command& command, ProcessOptions options)
   Strings block = environment_block(command.env);
   std::vector<char*> argv = c_strings(args);
   std::vector<char*> envp = c_strings(block);
+  const Confinement confinement(command.writable);
   std::error_code error;
   stopwatch_ = {};
   bp::child child(bp::exe = program.string(), error, bp::extend::on_exec_setup([&](auto& executor) {
                     executor.cmd_line = argv.data();
                     executor.env = envp.data();
+                    if (!confinement.enter())
+                      ::_exit(127);
                     prepare_child(streams, folder.get(), options.fixed_addresses,
                                   command.recording);
                   }));

@@ -69,7 +69,7 @@ void OutputTail::add(std::string_view line) {
 }
 
 Strings OutputTail::evidence(const Command& command) const {
-  Strings evidence{"command: " + command.to_shell()};
+  Strings evidence{"command: " + command.to_log()};
   if (!command.cwd.empty())
     evidence.push_back("in: " + command.cwd.string());
   if (!first_error_.empty() && !contains(lines_, first_error_))

@@ -227,15 +227,13 @@ Paths installed_llvm_tools(const std::string& name) {
   return tools;
 }
 
-Toolchain default_toolchain(const Strings& target_flags) {
-  if (const std::string cc = environment("CC"); !cc.empty())
-    return probe_toolchain(cc, environment("CXX"), target_flags);
+std::optional<Toolchain> newest_clang(const Strings& target_flags) {
   for (const fs::path& clang : installed_llvm_tools("clang"))
     if (!runtime_library({.cc = clang}, "profile").empty())
       if (Toolchain found = probe_toolchain(clang, "", target_flags);
           !is_too_old("clang", found.version))
         return found;
-  return probe_toolchain("gcc", "", target_flags);
+  return std::nullopt;
 }
 
 fs::path runtime_library(const Toolchain& toolchain, const std::string& name) {

@@ -15,10 +15,10 @@ struct LeastVersion {
 
 const std::map<std::string, LeastVersion>& least_versions() {
   static const std::map<std::string, LeastVersion> versions{
-      {"cmake", {"3.20"}}, // cmake_path and deferred calls
+      {"cmake", {"3.21"}}, // Install rules in the File API
       {"ninja", {"1.10"}},
       {"make", {"4.0"}},
-      {"gcc", {"11", "--compiler"}},   // -fprofile-prefix-path
+      {"gcc", {"12", "--compiler"}},   // The format of .gcda files
       {"clang", {"18", "--compiler"}}, // FILE;NAME for a static function in a profile
       {"ld.lld", {"18"}},
       {"llvm-profdata", {"18"}},

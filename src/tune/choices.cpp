@@ -30,11 +30,10 @@ std::vector<Change> SearchSpace::changes() const {
     all.push_back({"non-pie", {{"non_pie", "on"}}});
   if (allows("static-cxx") && can_link_cxx_statically)
     all.push_back({"static-cxx", {{"static_cxx", "on"}}});
-  all.insert(all.end(), {{"no-pgo", {{"pgo", "none"}, {"partial_training", "off"}}, true},
+  all.insert(all.end(), {{"no-pgo", {{"pgo", "none"}}, true},
                          {"lto-full", {{"lto", "full"}}, true},
                          {"lto-off", {{"lto", "off"}}, true},
-                         {"cs-pgo", {{"pgo", "cs"}}, true},
-                         {"partial-training", {{"partial_training", "on"}}, true}});
+                         {"cs-pgo", {{"pgo", "cs"}}, true}});
   for (const char* level : {"O2", "O3"})
     if (release.at("opt_level") != std::string("-") + level)
       all.push_back({level, {{"opt_level", std::string("-") + level}}});
@@ -54,11 +53,7 @@ BuildSettings SearchSpace::apply(const Change& change, const BuildSettings& best
   if (change.varies_recipe && best.at("pgo") == "none" && best.at("lto") == release.at("lto"))
     overlay(settings, usual_recipe);
   overlay(settings, change.to);
-  if (settings.at("partial_training") == "on" && settings.at("pgo") == "none")
-    settings["pgo"] = usual_recipe.at("pgo");
   overlay(settings, stated);
-  if (settings.at("pgo") == "none")
-    settings["partial_training"] = "off";
   return settings;
 }
 

@@ -1,5 +1,6 @@
 #include "pgo_build/tune/race_step.hpp"
 
+#include "pgo_build/workload/output_difference.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <random>
@@ -76,8 +77,7 @@ struct RunRace {
   }
 
 private:
-  [[nodiscard]] BoundWorkload bind(const std::string& name, Workload workload) const {
-    workload.same_output = true; // Only then is the output hashed.
+  [[nodiscard]] BoundWorkload bind(const std::string& name, const Workload& workload) const {
     Variant variant = name == baseline_name
                           ? tree_variant(plan, plan.baseline->tree, results)
                           : KeptFiles{kept / name}.stand_in(
@@ -104,18 +104,20 @@ private:
     return result;
   }
 
-  /// Also warms the caches. Without "same_output", output counts only if it is the same each time.
-  void compare_output(const Pair& pair, bool must_be_same, StepContext& context) const {
-    const auto output_of = [&](bool challenger) {
-      return run_side(pair, challenger, Output::Read, context).output_hash;
-    };
-    const std::string expected = output_of(false);
-    if (output_of(true) == expected)
+  /// Also warms the caches.
+  void compare_output(const Pair& pair, StepContext& context) const {
+    const std::string expected = run_side(pair, false, Output::Read, context).output_hash;
+    if (run_side(pair, true, Output::Read, context).output_hash == expected)
       return;
-    for (int again = 0; again < 3 && !must_be_same; ++again)
-      if (output_of(false) != expected || output_of(true) == expected)
-        return;
-    throw Disqualified("its output in " + pair.best.title() + " differs from the baseline's");
+    const auto running = [&](const BoundWorkload& bound) -> RunOnce {
+      return [&](Recorder& recorder, Output output) {
+        return run_workload(bound, recorder, context, output);
+      };
+    };
+    if (!find_output_difference(pair.best.workload, running(pair.best), running(pair.challenger),
+                                context.out().root())
+             .empty())
+      throw Disqualified("its output in " + pair.best.title() + " differs from the baseline's");
   }
 
   void race(StepContext& context) {
@@ -124,7 +126,7 @@ private:
     for (const Workload& workload : plan.request.pipeline.benchmark) {
       const Pair pair{bind(trial.against, workload), bind(trial.name, workload)};
       try {
-        compare_output(pair, workload.same_output, context);
+        compare_output(pair, context);
         pairs.emplace(workload.name, pair);
         weights[workload.name] = static_cast<double>(workload.weight);
       } catch (const Error& error) {

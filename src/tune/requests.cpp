@@ -92,7 +92,7 @@ BaselineFacts look_at_baseline(const Plan& plan, const Tree& tree, const Results
 }
 
 Requests::Requests(const Plan& asked) : asked_(asked), request_(asked.request) {
-  request_.measure.ship_best = true;
+  request_.measure.ship = ShipRule::Best;
   request_.pipeline.tune_allow = request_.tune.allowed.value_or(request_.pipeline.tune_allow);
   // A BOLT that fails drops its candidate, and one that is missing and may be is not tried.
   if (std::exchange(request_.bolt.optional, false) && request_.pipeline.bolt != BoltMode::Off &&
@@ -124,7 +124,6 @@ BuildSettings Requests::stated(const std::string& opt_level) const {
            user.value("CMAKE_INTERPROCEDURAL_OPTIMIZATION"),
        to_string(pipeline.lto));
   note("bolt", pipeline.bolt != BoltMode::Off, to_string(pipeline.bolt));
-  note("partial_training", pipeline.partial_training, on_or_off(pipeline.partial_training));
   note("allocator", !pipeline.allocator.empty(), pipeline.allocator);
   note("non_pie", has_flag("-pie") || has_flag("-static-pie"), on_or_off(pipeline.non_pie));
   note("static_cxx", false, on_or_off(pipeline.static_cxx));
@@ -142,7 +141,6 @@ SearchSpace Requests::space(const BaselineFacts& facts) const {
                                 {"lto", to_string(LtoMode::Project)},
                                 {"opt_level", facts.opt_level},
                                 {"inlining", "usual"},
-                                {"partial_training", "off"},
                                 {"bolt", "off"},
                                 {"allocator", "system"},
                                 {"non_pie", "off"},
@@ -174,7 +172,6 @@ Request Requests::for_candidate(const BuildSettings& settings, const SearchSpace
   pipeline.pgo = settings.at("pgo");
   pipeline.lto = parse_lto_mode(settings.at("lto"));
   pipeline.bolt = parse_bolt_mode(settings.at("bolt"));
-  pipeline.partial_training = settings.at("partial_training") == "on";
   pipeline.allocator = settings.at("allocator");
   pipeline.non_pie = settings.at("non_pie") == "on";
   pipeline.static_cxx = settings.at("static_cxx") == "on";

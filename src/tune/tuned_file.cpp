@@ -38,11 +38,12 @@ public:
          {"cwd", path(workload_.cwd)},
          {"stdin", path(workload_.stdin_file)},
          {"expect", workload_.expect.value_or("")},
-         {"same_output", workload_.same_output},
          {"only", Strings{"", "pgo", "bolt"}.at(static_cast<std::size_t>(workload_.only))},
          {"timeout", workload_.timeout_seconds ? Keys(*workload_.timeout_seconds) : Keys()},
          {"allow_failure", workload_.allow_failure},
          {"inputs", paths(workload_.inputs)}}));
+    if (workload_.same_output)
+      keys["same_output"] = *workload_.same_output;
     if (const auto& service = workload_.service)
       keys["service"] = without_defaults({{"run", command(service->run)},
                                           {"ready", command(service->ready)},
@@ -127,7 +128,6 @@ std::string tuned_file_text(const Request& request) {
                                 {"pgo", pipeline.pgo},
                                 {"lto", to_string(pipeline.lto)},
                                 {"bolt", to_string(pipeline.bolt)},
-                                {"partial_training", pipeline.partial_training},
                                 {"allocator", pipeline.allocator},
                                 {"non_pie", pipeline.non_pie},
                                 {"static_cxx", pipeline.static_cxx},
@@ -144,6 +144,7 @@ std::string tuned_file_text(const Request& request) {
                                 {"contextual_roots", pipeline.contextual_roots},
                                 {"continuous", pipeline.continuous},
                                 {"atomic_counters", pipeline.atomic_counters}});
+  keys["partial_training"] = pipeline.partial_training;
   if (pipeline.install)
     keys["install"] = pipeline.install->empty() ? Keys(false) : Keys(*pipeline.install);
   keys["train"] = workload_list(pipeline.train);

@@ -36,7 +36,7 @@ class WorkloadRun {
 public:
   WorkloadRun(const BoundWorkload& bound, Recorder& recorder, StepContext& context, Output output)
       : bound_(bound), workload_(bound.workload), recorder_(recorder), context_(context),
-        silent_(output == Output::Discard) {
+        silent_(output == Output::Discard), keeps_(output == Output::Keep) {
     if (workload_.expect && !silent_)
       awaited_.emplace(*workload_.expect);
   }
@@ -138,9 +138,11 @@ private:
       context_.output(line);
       read(line);
     });
-    if (workload_.same_output && step.recorded)
+    if (workload_.compares_output() && step.recorded)
       options.on_stdout = [&](std::string_view bytes) {
         output_.add(bytes);
+        if (keeps_ && result_.output.size() < most_kept_output)
+          result_.output += bytes.substr(0, most_kept_output - result_.output.size());
         printed.feed(bytes);
       };
     const ExitStatus status = run_or_explain(
@@ -258,6 +260,7 @@ private:
   Recorder& recorder_;
   StepContext& context_;
   bool silent_;
+  bool keeps_;
   Stopwatch clock_;
   std::optional<Expectation> awaited_;
   OutputTail tail_;

@@ -49,6 +49,7 @@ struct Train {
     }
     outcome.result.failed = result.failure.has_value();
     outcome.result.seconds = result.seconds;
+    outcome.result.output_hash = result.output_hash;
     context.out().discard(raw);
     bound.clean_up(context.out());
     return outcome;

@@ -84,6 +84,7 @@ void untrained(int *restrict to, const int *restrict from, int size) {
 }
 )");
   const fs::path archive = project.out / "final/lib/libwork.a";
+  project.pipeline(R"({"partial_training": false})");
   project.succeed({"--compiler=gcc"});
   EXPECT_THAT(instructions_of(archive),
               testing::AllOf(HasSubstr("<untrained>"), testing::Not(HasSubstr("paddd"))));

@@ -86,7 +86,8 @@ int main(void) {
 )");
   const fs::path log = project.scratch / "log";
   project.pipeline(R"({"pgo": "none", "bolt": "instrument", "helpers": ["probe"],
-    "benchmark": [{"run": ["${target:probe}"], "env": {"LOG": "${source}/../log"}}],
+    "benchmark": [{"run": ["${target:probe}"], "env": {"LOG": "${source}/../log"},
+                   "same_output": false}],
     "check": [{"name": "helper", "run": ["${target:probe}"], "expect": "^1$"},
               {"name": "ctest", "ctest": [], "expect": ": 1$"}]})");
   project.succeed({"--benchmark-time=0.01"});

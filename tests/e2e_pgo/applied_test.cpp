@@ -116,6 +116,9 @@ TEST(Applied, PartialTrainingKeepsUntrainedLoopsVectorized) {
         "mulps");
   };
   project.succeed();
+  EXPECT_TRUE(is_vectorized("seldom"));
+  project.pipeline(R"({"partial_training": false})");
+  project.succeed();
   EXPECT_FALSE(is_vectorized("seldom"));
   project.pipeline(R"({"partial_training": true})");
   for (const Strings& args : {Strings{}, Strings{"--lto=thin"}}) {

@@ -90,6 +90,7 @@ TEST_F(Stored, APlainBuildAtAnotherPathKeepsEveryStaticFunctionsCounts) {
 }
 
 TEST_F(Stored, GccFindsItsProfileUnderAnotherGenerator) {
+  project.pipeline(R"({"partial_training": false})"); // So that the profile shows in the sections.
   project.succeed({"--export", folder, "--no-optimized-build", "--compiler", "gcc"});
   build_plainly({"-DCMAKE_C_COMPILER=gcc"});
   EXPECT_THAT(symbols_of("idle/part.c"), ContainsRegex("text.unlikely[^\n]* idle\n"));

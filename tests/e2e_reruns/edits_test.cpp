@@ -105,13 +105,14 @@ TEST_F(Edits, ToFlagsDefinitionsAndTheCompiler) {
   EXPECT_EQ(shipped_output(), "4\n");
 
   project.pipeline(R"({"stages": {"optimized": {"cflags": ["-DOFFSET=6"]}}})");
-  EXPECT_EQ(work_of(project.succeed()), "optimized.configure optimized.build");
+  const std::string unlike = "--no-rehearsal"; // It no longer prints what the trained build does.
+  EXPECT_EQ(work_of(project.succeed({unlike})), "optimized.configure optimized.build");
   EXPECT_EQ(shipped_output(), "7\n");
 
   project.env["CFLAGS"] = "-fno-inline";
-  EXPECT_TRUE(mentions(project.succeed().reason_of("instrumented.configure"), {"$CFLAGS"}));
+  EXPECT_TRUE(mentions(project.succeed({unlike}).reason_of("instrumented.configure"), {"$CFLAGS"}));
 
-  ran = project.succeed({"--compiler", llvm_tool(22, "clang")});
+  ran = project.succeed({unlike, "--compiler", llvm_tool(22, "clang")});
   EXPECT_TRUE(mentions(ran.reason_of("instrumented.runtime"), {"the compiler changed"}));
   EXPECT_TRUE(mentions(read_file(project.out / "final/bin/app"), {"clang version 22"}));
   EXPECT_EQ(ran.report["profile_applied"], 1.0);

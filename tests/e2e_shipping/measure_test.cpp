@@ -18,7 +18,8 @@ void set_pauses(const Project& project, int baseline, int optimized) {
   const Json stages{
       {"instrumented", pause(0)}, {"baseline", pause(baseline)}, {"optimized", pause(optimized)}};
   project.pipeline(Json{{"stages", stages}}.dump());
-  project.pipeline(R"({"benchmark": [{"name": "nap", "run": ["${target:app}", "5"]}]})");
+  project.pipeline(R"({"train": [{"run": ["${target:app}", "1000"], "same_output": false}],
+    "benchmark": [{"name": "nap", "run": ["${target:app}", "5"], "same_output": false}]})");
 }
 
 TEST(Measure, EndsInOneVerdictEverywhereAndGatesOnIt) {

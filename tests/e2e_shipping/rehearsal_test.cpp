@@ -23,21 +23,29 @@ TEST(Rehearsal, StopsFilesThatFailWhereTheTrainedBuildPassed) {
 
 TEST(Rehearsal, OnlyWarnsOfTrainingThatCannotBeRepeated) {
   const Project project;
-  project.cmake("foreach(name app once near)\nadd_executable(${name} main.c)\n"
+  project.cmake("foreach(name app once)\nadd_executable(${name} main.c)\n"
                 "target_compile_definitions(${name} PRIVATE work=work_of_${name})\nendforeach()");
   project.edit("main.c", "return 0;",
                "#ifndef TRAINING\nif (argc > 2) return 2;\n#endif\nreturn 0;");
-  project.pipeline(R"json({"targets": ["app", "once", "near"],
+  project.pipeline(R"json({"targets": ["app", "once"],
     "stages": {"instrumented": {"cflags": ["-DTRAINING"]}},
     "train": [{"name": "special", "run": ["${target:app}", "1000", "--train"]},
-              {"name": "once", "shell": "${target:once} 1000 && mkdir \"$HOME/done\""},
-              {"name": "near", "shell": "${target:near} 1000 && test -d \"$(dirname ${target:near})/CMakeFiles\""}]})json");
+              {"name": "once", "shell": "${target:once} 1000 && mkdir \"$HOME/done\""}]})json");
   Command command = project.command();
   command.env["HOME"] = project.scratch.path();
   const Ran ran = run_program(command, project.out);
   ASSERT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_THAT(ran.warnings(), AllOf(HasSubstr("settings of the instrumented stage"),
-                                    HasSubstr("only once"), HasSubstr("not installed")));
+  EXPECT_THAT(ran.warnings(),
+              AllOf(HasSubstr("settings of the instrumented stage"), HasSubstr("only once")));
+}
+
+TEST(Rehearsal, StopsAProgramThatWorksOnlyInItsBuildFolder) {
+  const Project project;
+  EXPECT_THAT(
+      project.run(
+          {"--train=${target:app} 1000 && test -d \"$(dirname ${target:app})/CMakeFiles\""}),
+      ExitsSaying(3, "not installed"));
+  EXPECT_FALSE(fs::exists(project.out / "final"));
 }
 
 TEST(Rehearsal, ReachesALibraryThroughAHelperOfTheInstrumentedStage) {

@@ -67,7 +67,8 @@ void Project::pipeline(const std::string& changes) const {
 
 Command Project::command(const Strings& args) const {
   Command command{.args = {built_program("pgo-build"), "--source-dir", source, "--out-dir", out,
-                           "--compiler", llvm_tool(clang_version, "clang")},
+                           "--compiler", llvm_tool(clang_version, "clang"),
+                           "--ship=last"}, // What ships must not depend on the machine's load.
                   .cwd = scratch.path(),
                   .env = env};
   append(command.args, args);

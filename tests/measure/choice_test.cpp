@@ -23,7 +23,7 @@ Comparison three_variants(const std::vector<double>& pgo, const std::vector<doub
                           bool ship_best = true) {
   return {.benchmarks = {{"a", {{{"baseline", rounds_of(1, 1)}, {"pgo", pgo}, {"bolt", bolt}}}}},
           .variants = {"baseline", "pgo", "bolt"},
-          .ship_best = ship_best};
+          .rule = ship_best ? ShipRule::Best : ShipRule::Last};
 }
 
 std::string chosen_of(const Comparison& comparison) {
@@ -69,7 +69,7 @@ TEST(ShipLast, ShipsWhatWasAskedForAndNamesAFasterVariant) {
   const Comparison slower = three_variants(rounds_of(0.8), rounds_of(0.9), false);
   EXPECT_EQ(chosen_of(slower), "bolt");
   EXPECT_THAT(warnings_of(slower),
-              ElementsAre(testing::ContainsRegex("\"pgo\" is measurably faster.*--ship best")));
+              ElementsAre(testing::ContainsRegex("\"pgo\" is measurably faster.*--ship safe")));
   EXPECT_THAT(warnings_of(three_variants(rounds_of(0.8), rounds_of(0.7), false)), ElementsAre());
 }
 
@@ -108,6 +108,19 @@ TEST(SpeedupGate, GoesByTheLowerEnd) {
   EXPECT_EQ(refusal(1.05), "");
   EXPECT_THAT(refusal(1.08), testing::AllOf(HasSubstr("which is 1.050"), HasSubstr("narrow")));
   EXPECT_THAT(refusal(1.2), HasSubstr("train on"));
+}
+
+TEST(Choice, TheSafeRuleKeepsWhatWasAskedForUnlessItMeasurablyLoses) {
+  const auto safe_of = [](double pgo, double bolt) {
+    Comparison comparison = three_variants(rounds_of(pgo), rounds_of(bolt, 1.05));
+    comparison.rule = ShipRule::Safe;
+    return chosen_of(comparison);
+  };
+  EXPECT_EQ(safe_of(1, 1), "bolt");
+  EXPECT_EQ(safe_of(0.5, 0.51), "bolt");
+  EXPECT_EQ(safe_of(0.5, 0.8), "pgo");
+  EXPECT_EQ(safe_of(2, 3), "baseline");
+  EXPECT_EQ(safe_of(2, 0.9), "bolt");
 }
 
 TEST(Choice, ABaselineThatCannotShipIsPassedOverHoweverFastItIs) {

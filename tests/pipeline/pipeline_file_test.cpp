@@ -90,7 +90,7 @@ TEST(PipelineFile, ReadsEachKindOfWork) {
   EXPECT_EQ(build.replay.at(0).under + build.replay.at(0).flags.at(0), "lib/-g");
   EXPECT_EQ(build.replay.at(0).largest, 2U);
   EXPECT_EQ(std::get<ShellWork>(pipeline.benchmark.at(0).work).line, "true");
-  EXPECT_TRUE(pipeline.benchmark.at(0).same_output);
+  EXPECT_EQ(pipeline.benchmark.at(0).same_output, true);
   EXPECT_THAT(std::get<CtestWork>(pipeline.check.at(0).work).args, ElementsAre("-R", "x"));
 }
 

@@ -102,7 +102,6 @@ TEST(Refusal, OfWorkloads) {
       {R"({"shell": "a", "timeout": -1})", "expected a number above 0"},
       {R"({"shell": "a", "name": "\n"})", "control character"},
       {R"({"shell": "a", "name": "n"}, {"shell": "b", "name": "n"})", "train[1].name: duplicate"},
-      {R"({"shell": "a", "same_output": true})", R"(it belongs in "benchmark")"},
       {R"({"shell": "a", "service": {}})", R"(train[0].service: the key "run" is missing)"},
       {R"({"profile": ["p"], "service": {"run": ["a"]}})", R"(for a "profile" workload)"},
       {R"({"ctest": [], "cwd": "a"})", R"(for a "ctest" workload)"},

@@ -30,7 +30,7 @@ TEST(Planner, KeepsTheReleasedStepsInTheirOrder) {
   request.pipeline.bolt = BoltMode::Instrument;
   request.pipeline.benchmark = request.pipeline.check = request.pipeline.train;
   request.measure.min_speedup = 1;
-  request.measure.ship_best = true;
+  request.measure.ship = ShipRule::Best;
   request.ship.package = scratch / "app.tar.gz";
   const Strings released = split(
       "instrumented.runtime instrumented.configure bolt.preflight instrumented.build train.loop "
@@ -58,7 +58,7 @@ TEST(Planner, GivesEveryStepAnEdgeToEachResultThatItReads) {
     request.bolt.use_profile = chosen(2) && chosen(3) ? stored.parent_path() : "";
     request.bolt.optional = chosen(5);
     request.pipeline.benchmark = chosen(4) ? plain.pipeline.train : std::vector<Workload>();
-    request.measure.ship_best = chosen(4) && chosen(5);
+    request.measure.ship = chosen(4) && chosen(5) ? ShipRule::Best : ShipRule::Safe;
     request.pipeline.check = plain.pipeline.train;
     request.ship.package = scratch / "app.tar.gz";
     // A step that reads another result throws, in a dry run too.
@@ -69,6 +69,7 @@ TEST(Planner, GivesEveryStepAnEdgeToEachResultThatItReads) {
 
 TEST(Planner, FindsTheHelpersThatAStageNeverRuns) {
   Request request;
+  request.measure.ship = ShipRule::Last;
   request.pipeline.helpers = {"driver", "tests", "timer"};
   request.pipeline.train = {{.work = RunWork{{"${target:driver}"}}}};
   request.pipeline.benchmark = {{.work = ShellWork{"${target:timer}"}}};
@@ -77,7 +78,7 @@ TEST(Planner, FindsTheHelpersThatAStageNeverRuns) {
   EXPECT_EQ(idle_helpers(request, StageKind::Instrumented), Strings{"tests"});
   EXPECT_EQ(idle_helpers(request, StageKind::Optimized), Strings());
   EXPECT_EQ(idle_helpers(request, StageKind::Baseline), (Strings{"driver", "tests"}));
-  request.measure.ship_best = true;
+  request.measure.ship = ShipRule::Best;
   EXPECT_EQ(idle_helpers(request, StageKind::Baseline), Strings());
 }
 

@@ -30,7 +30,7 @@ std::string ship_with_times(const Project& project, double left, double right) {
   request.pipeline.pgo = no_pgo;
   request.pipeline.targets = {"app"};
   request.pipeline.benchmark = {{.name = "timed", .work = RunWork{{"${target:app}"}}}};
-  request.measure.ship_best = true;
+  request.measure.ship = ShipRule::Best;
   const std::unique_ptr<Plan> plan = begin_plan(request);
   const BoltPlanner bolt(*plan);
   std::vector<Candidate> candidates;

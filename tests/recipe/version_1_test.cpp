@@ -43,7 +43,8 @@ TEST(Version1, ItsPipelineRunsInItsOutFolderAndEveryFieldIsStillWritten) {
   const Project project;
   project.write("pgo-build.json", read_file(sample("pgo-build.json")));
   fs::copy(sample("out"), project.out, fs::copy_options::recursive);
-  for (const char* claimed : {"optimized/CMakeCache.txt", "pgo_profile.prof"})
+  for (const char* claimed : {"optimized/CMakeCache.txt", "pgo_profile.prof",
+                              "optimized/.cmake/api/v1/query/client-pgo-build/codemodel-v2"})
     write_file(project.out / claimed, "");
   const fs::path archive = project.scratch / "app.tar.gz";
   const Ran ran = project.succeed({"--benchmark-time", "0.1", "--package", archive});

@@ -15,6 +15,7 @@ TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
     "version": 1, "status": "failed", "exit_code": 2, "error": "no compiler", "project": null,
     "compiler": null, "steps": [], "profile": null, "artifacts": {}, "training": [],
     "profile_applied": null, "hottest": [], "lost": [], "variants": [], "shipped": null,
+    "reference": null, "tests": {},
     "parse_cache": {"parsed": 0, "reused": 0, "direct": {}},
     "bolt": {"mode": null, "perf_event": null, "files": []}, "warnings": [],
     "date": null, "revision": null, "command": null, "emulator": null, "training_coverage": null,

@@ -23,5 +23,16 @@ TEST(Machine, TheLowestLimitOnTheWayToAGroupHolds) {
   EXPECT_EQ(group_memory_limit("0::/docker/1234\n", mount.path()), 2000);
 }
 
+TEST(GroupCpuLimit, IsTheLowestQuotaRoundedUpToWholeCores) {
+  const Scratch mount;
+  mount.write("jobs/cpu.max", "250000 100000\n");
+  mount.write("jobs/free/cpu.max", "max 100000\n");
+  mount.write("cpu/batch/cpu.cfs_quota_us", "50000\n");
+  mount.write("cpu/batch/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(group_cpu_limit("0::/jobs/free\n", mount.path()), 3U);
+  EXPECT_EQ(group_cpu_limit("5:cpu,cpuacct:/batch\n", mount.path()), 1U);
+  EXPECT_EQ(group_cpu_limit("0::/other\n", mount.path()), UINT32_MAX);
+}
+
 } // namespace
 } // namespace pgo_build::test

@@ -62,7 +62,7 @@ TEST(TargetFlags, AreThoseThatChooseTheMachine) {
 TEST(Versions, AreComparedAsNumbers) {
   EXPECT_TRUE(is_too_old("cmake", "3.9.6"));
   EXPECT_TRUE(is_too_old("clang", "17.0.6"));
-  for (const char* version : {"3.20", "3.20.0", "4.0", ""})
+  for (const char* version : {"3.21", "3.21.0", "4.0", ""})
     EXPECT_FALSE(is_too_old("cmake", version)) << version;
 }
 

@@ -21,7 +21,6 @@ SearchSpace everything(const Strings& allowed = {"all"}) {
                       {"lto", "project"},
                       {"opt_level", "-O3"},
                       {"inlining", "usual"},
-                      {"partial_training", "off"},
                       {"bolt", "off"},
                       {"allocator", "system"},
                       {"non_pie", "off"},
@@ -65,7 +64,7 @@ struct NoisyMachine {
 
   /// What ships after fresh rounds of the winner and the baseline.
   Choice confirm(const SearchSpace& space, const Trial& winner) {
-    Comparison fresh{.variants = {baseline_name, "winner"}, .ship_best = true};
+    Comparison fresh{.variants = {baseline_name, "winner"}, .rule = ShipRule::Best};
     for (int round = 0; round < 30; ++round) {
       fresh.benchmarks["only"].seconds[baseline_name].push_back(time(space.release));
       fresh.benchmarks["only"].seconds["winner"].push_back(time(winner.settings));
@@ -128,9 +127,8 @@ TEST(Search, FindsAnotherCompilerWhereEveryPgoBuildOfTheFirstIsSlower) {
   const SearchSpace no_consent = everything({});
   const SearchResult without = machine.search(no_consent);
   EXPECT_EQ(without.best.settings.at("pgo"), "none");
-  EXPECT_THAT(names_of(without),
-              testing::ElementsAre("pgo", "no-pgo", "lto-full", "lto-off", "cs-pgo",
-                                   "partial-training", "O2", "more-inlining", "bolt"));
+  EXPECT_THAT(names_of(without), testing::ElementsAre("pgo", "no-pgo", "lto-full", "lto-off",
+                                                      "cs-pgo", "O2", "more-inlining", "bolt"));
   EXPECT_THAT(no_consent.suggestions(without.best.settings).front(),
               testing::AllOf(HasSubstr("compiler would try gcc 12"), HasSubstr("most promising")));
   EXPECT_EQ(no_consent.suggestions(without.best.settings).size(), 4U);

@@ -26,6 +26,7 @@ Json every_key() {
               {"name": "c", "build": {"source": "/b", "targets": ["t"], "defines": {"B": "1"},
                                       "replay": [{"under": "u", "largest": 2, "flags": ["-g"]}]}}],
     "benchmark": [{"name": "d", "shell": "true", "same_output": true}], "benchmark_time": 2.5,
+    "check_targets": ["test"],
     "check": [{"name": "e", "ctest": []}]})");
 }
 

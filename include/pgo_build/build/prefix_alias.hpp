@@ -1,6 +1,6 @@
-// Keeps an install(CODE) that ignores DESTDIR out of the live final/. The install scripts get
-// another name for the prefix: a link that leads to the staged files, with or without DESTDIR in
-// front.
+// Keeps an install(CODE) that ignores DESTDIR out of final/, or of a live installation. The install
+// scripts get another name for the prefix: a link that leads to the staged files, with or without
+// DESTDIR in front.
 #pragma once
 
 #include "pgo_build/engine/out_folder.hpp"
@@ -11,7 +11,8 @@ namespace pgo_build {
 struct PrefixAlias {
   fs::path configured; ///< The real prefix.
   fs::path destdir;
-  fs::path folder; ///< Its own.
+  fs::path folder;   ///< Its own.
+  Paths read_places; ///< What the scripts read or run. A prefix that holds one stays in their text.
 
   /// Makes the link, and returns a stand-in that uses it for each cmake_install.cmake.
   [[nodiscard]] Swaps set_up(const Paths& scripts, const OutFolder& out) const;
@@ -19,6 +20,7 @@ struct PrefixAlias {
   void take_down(const OutFolder& out) const;
 
 private:
+  [[nodiscard]] std::string redirect(std::string_view line, const OutFolder& out) const;
   [[nodiscard]] fs::path alias() const { return folder / "prefix"; }
   [[nodiscard]] fs::path staged() const { return destdir / configured.relative_path(); }
 };

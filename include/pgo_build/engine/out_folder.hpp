@@ -44,6 +44,8 @@ public:
   [[nodiscard]] fs::path log_of(const std::string& step) const;
   /// What the processes of a step carry in their environment; without a step, the common prefix.
   [[nodiscard]] std::string mark(const std::string& step = "") const;
+  /// Gives something of the user's a name that ends in ".old".
+  static void move_aside(const fs::path& path);
 
 private:
   [[nodiscard]] fs::path claims() const { return private_folder() / "owned"; }

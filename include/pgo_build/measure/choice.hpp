@@ -26,7 +26,7 @@ struct Comparison {
   std::map<std::string, Timed> benchmarks; ///< Those that gave a time.
   std::map<std::string, double> weights;   ///< A benchmark that is absent here has 1.
   Strings variants;                        ///< The simplest first, which is the baseline.
-  bool ship_best = false;
+  ShipRule rule = ShipRule::Last;
   bool baseline_can_ship = true;
 
   [[nodiscard]] Interval speedup(const std::string& variant, const std::string& over) const;

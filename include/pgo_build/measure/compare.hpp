@@ -15,4 +15,7 @@ StepRef<Choice> add_comparison(Plan& plan, const BenchmarkSteps& benchmarks,
 
 StepId add_speedup_gate(Plan& plan, const StepRef<Choice>& choice, double min_speedup);
 
+/// Timings under an emulator decide nothing.
+ShipRule ship_rule(const Plan& plan);
+
 } // namespace pgo_build

@@ -14,6 +14,7 @@ struct Timed {
   Timings max_rss_bytes;
   /// The share of the machine's processor time that went to other work meanwhile.
   double other_load = 0;
+  Strings differing; ///< The candidates whose output was not the baseline's. It is not stored.
 };
 PGO_BUILD_JSON(Timed, seconds, cpu_seconds, max_rss_bytes, other_load)
 

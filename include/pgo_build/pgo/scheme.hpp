@@ -39,4 +39,7 @@ inline const PgoScheme& scheme_for(const Plan& plan) {
   return scheme_for(plan.request.pipeline.pgo, plan.tools.compiler);
 }
 
+/// What the request asks for that GCC cannot do; empty if there is nothing.
+std::string what_needs_clang(const Request& request);
+
 } // namespace pgo_build

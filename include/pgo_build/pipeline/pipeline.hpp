@@ -68,12 +68,18 @@ struct Workload {
   std::string cwd; ///< Empty: a fresh scratch folder.
   std::string stdin_file;
   std::optional<std::string> expect;
-  bool same_output = false;
+  std::optional<bool> same_output; ///< Unset: it is compared if it repeats.
   TrainOnly only = TrainOnly::Both;
   std::optional<double> timeout_seconds;
   bool allow_failure = false;
   Strings inputs;
   std::optional<Service> service;
+
+  /// ctest and a build print their own progress, not the program's results.
+  [[nodiscard]] bool compares_output() const {
+    return same_output.value_or(std::holds_alternative<RunWork>(work) ||
+                                std::holds_alternative<ShellWork>(work));
+  }
 };
 
 inline constexpr const char* default_pgo = "ir";

@@ -32,8 +32,9 @@ struct Trained {
   bool empty = false;         ///< The workload may fail, did, and left no profile.
   bool failed = false;        ///< The workload may fail, and did.
   double seconds = 0;
+  std::string output_hash;
 };
-PGO_BUILD_JSON(Trained, ran, event, empty, failed, seconds)
+PGO_BUILD_JSON(Trained, ran, event, empty, failed, seconds, output_hash)
 
 struct TrainingRun {
   Workload workload;

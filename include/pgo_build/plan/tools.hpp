@@ -27,6 +27,7 @@ struct Tools {
   Preset preset;
   Strings launcher;
   Strings warnings;
+  Strings notes;
 
   [[nodiscard]] const Toolchain& compiler_of(StageKind stage) const {
     return stage == StageKind::Stage1 && host ? *host : compiler;
@@ -46,8 +47,10 @@ struct Tools {
 /// CMake, the build tool, the preset and the user's caches. The features add what they need.
 /// The preset's environment becomes this process's.
 Tools find_build_tools(const Request& request);
-/// The installed compiler that a stage's configure would take, else the default.
-Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage);
+/// The installed compiler that a stage's configure would take, else the default. `clang_only` is
+/// empty, or names a setting that the default must be a clang for.
+Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage,
+                        const std::string& clang_only = "");
 /// Checks that the launcher is installed, and that the compiler has what --lto takes.
 void check_compile_tools(const Request& request, Tools& tools);
 

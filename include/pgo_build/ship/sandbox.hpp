@@ -1,7 +1,7 @@
 // Runs workloads on throwaway copies of prefixes, so that nothing that they write can ship.
 #pragma once
 
-#include "pgo_build/workload/run.hpp"
+#include "pgo_build/workload/output_difference.hpp"
 
 namespace pgo_build {
 
@@ -12,7 +12,9 @@ struct CopyRun {
   fs::path copy;
 
   [[nodiscard]] WorkloadResult run(StepContext& context) const;
-  [[nodiscard]] WorkloadResult run(StepContext& context, Recorder& recorder) const;
+  [[nodiscard]] WorkloadResult run(StepContext& context, Recorder& recorder,
+                                   Output output = Output::Read) const;
+  [[nodiscard]] RunOnce once(StepContext& context) const;
   /// Its commands and what it expects, in one input, since a step may have many workloads.
   void describe(Inputs& inputs) const;
 };

@@ -17,9 +17,12 @@ struct Command {
   /// If not 0, the process starts with this as its soft RLIMIT_LOCKS. Linux ignores that limit, and
   /// children inherit it, so it tells them where counts go even after they clear their environment.
   std::uint64_t recording = 0;
+  Paths writable; ///< If there are any, it can write only below these, where the kernel allows.
 
   /// A line for /bin/sh that does the same, once in `cwd`.
   [[nodiscard]] std::string to_shell() const;
+  /// The same for a log or a message: of a variable that may be the user's, only the name.
+  [[nodiscard]] std::string to_log() const;
 };
 
 /// What a process and the children it waited for consumed.

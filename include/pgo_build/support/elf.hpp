@@ -8,7 +8,8 @@
 namespace pgo_build {
 
 struct ElfInfo {
-  bool loadable = false; ///< A program or shared library, not an object file.
+  bool loadable = false;      ///< A program or shared library, not an object file.
+  bool is_debug_file = false; ///< It has such a file's headers and debug info, but not its code.
   bool executable_stack = false;
   unsigned machine = 0; ///< The processor, as an EM_ constant.
   std::string build_id; ///< Hexadecimal; empty if there is none.
@@ -44,6 +45,9 @@ std::string hash_loaded_image(const fs::path& file);
 
 /// Rewrites the library search path in place. False if the file has no room for it.
 bool set_run_path(const fs::path& file, const Strings& folders);
+
+/// Replaces its build id, if it has one, by one that follows from its contents.
+void renew_build_id(const fs::path& file);
 
 /// Puts the PLT relocations of a 64-bit file back in the order that they have in `original`.
 /// A lazy call finds its relocation by index.

@@ -90,4 +90,10 @@ private:
   fs::path path_;
 };
 
+/// Deletes files that were published below `root`, and each folder that this leaves empty.
+void withdraw_files(const fs::path& root, const Paths& names);
+
+/// True for what a killed `write_file` or `publish_copy` leaves beside its file.
+bool is_unfinished_name(const fs::path& file);
+
 } // namespace pgo_build

@@ -42,8 +42,8 @@ Strings target_flags_in(const Strings& flags);
 /// Where the tools of an LLVM build tree or install prefix are, or will be. Looks at no file.
 Toolchain llvm_toolchain_at(const fs::path& prefix, std::string version);
 
-/// $CC, else the newest installed clang that is new enough and has its profile runtime, else gcc.
-Toolchain default_toolchain(const Strings& target_flags = {});
+/// The newest installed one that is new enough and has its profile runtime.
+std::optional<Toolchain> newest_clang(const Strings& target_flags = {});
 
 /// Every installed copy of an LLVM tool such as "clang", newest first. An unversioned one on PATH
 /// stands where its version puts it.

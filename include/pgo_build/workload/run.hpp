@@ -10,13 +10,15 @@ struct WorkloadResult {
   std::optional<Error> failure; ///< Names the workload.
   double seconds = 0;           ///< Of its recorded commands.
   std::string output_hash;      ///< Of their standard output.
+  std::string output;           ///< Its start, under `Output::Keep`.
   std::uint64_t printed_bytes = 0;
   Usage usage;          ///< Of its recorded commands and its service.
   bool crashed = false; ///< The failure is a signal that a faulty program gets, such as SIGSEGV.
 };
 
 /// With `Discard`, all goes to /dev/null, so that timing is fair; "expect" is then not checked.
-enum class Output : std::uint8_t { Read, Discard };
+enum class Output : std::uint8_t { Read, Keep, Discard };
+inline constexpr std::size_t most_kept_output = 64 << 20;
 
 /// Leaves no process behind.
 WorkloadResult run_workload(const BoundWorkload& bound, Recorder& recorder, StepContext& context,

@@ -181,7 +181,7 @@ Workloads workloads_in(const LlvmSetup& setup, StageKind stage) {
   if (stage != StageKind::Instrumented)
     workloads.insert(workloads.end(), pipeline.benchmark.begin(), pipeline.benchmark.end());
   if (stage == StageKind::Optimized ||
-      (stage == StageKind::Baseline && setup.request.measure.ship_best))
+      (stage == StageKind::Baseline && setup.request.measure.ship != ShipRule::Last))
     workloads.insert(workloads.end(), pipeline.check.begin(), pipeline.check.end());
   return workloads;
 }

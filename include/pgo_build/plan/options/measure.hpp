@@ -1,14 +1,17 @@
 // The flags of timing.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 namespace pgo_build {
 
+enum class ShipRule : std::uint8_t { Safe, Last, Best };
+
 struct MeasureOptions {
   std::optional<double> seconds;
   std::optional<double> min_speedup;
-  bool ship_best = false;
+  ShipRule ship = ShipRule::Safe;
   bool times_training = false; ///< The benchmarks are the training workloads, by --measure.
   bool off = false;            ///< --no-benchmark
   /// The benchmarks are pgo-build's own, and the baseline is a build that exists anyway.
