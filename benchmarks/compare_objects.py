@@ -1,14 +1,14 @@
 #!/usr/bin/env python3
 """Checks on a real project that pgo-build-cc gives what a direct compile gives, and at what cost.
 
-Draws C++ files from a build folder's compile_commands.json and compiles each four times:
-instrumented and with a profile, directly and through pgo-build-cc. The folder must have been
-configured with clang and without profile flags, and its generated headers must exist. Nothing is
-written to it. Exits with 1 if anything differs or fails to compile.
+Draws C++ files from a build folder's compile_commands.json and compiles each directly and through
+pgo-build-cc: instrumented, and with a profile if one is given. With --headers, only files that use
+a precompiled header count. The folder must have been configured with clang and without profile
+flags, and its generated headers must exist. Nothing is written to it. Exits with 1 if anything
+differs or fails to compile.
 """
 
 import argparse
-import contextlib
 import os
 import random
 import re
@@ -175,16 +175,23 @@ def compare_stage(job: Job, stage: str, scratch: Path) -> Comparison:
                       direct.cpu_seconds, cached.cpu_seconds)
 
 
+def uses_a_header(job: Job, store: Path, scratch: Path) -> bool:
+    """Also precompiles it: hundreds of sources share one, so a sample must not pay for that."""
+    (scratch / "cache").mkdir()
+    (scratch / "cache" / "headers").symlink_to(store)
+    try:
+        compile_once(job, [job.launcher] + job.command + job.stages["instrumented"], scratch)
+    except subprocess.CalledProcessError:
+        return True  # The comparison will report it.
+    shutil.rmtree(scratch / "cache" / "entries-1", ignore_errors=True)
+    return "precompiled" in (scratch / "stats").read_text().split()
+
+
 def compare_source(job: Job) -> list[Comparison]:
     with tempfile.TemporaryDirectory(prefix="compare-objects-") as name:
         scratch = Path(name)
-        if job.header_store is not None:
-            # Hundreds of sources share a precompiled header, so a sample must not pay for it.
-            (scratch / "cache").mkdir()
-            (scratch / "cache" / "headers").symlink_to(job.header_store)
-            with contextlib.suppress(subprocess.CalledProcessError):
-                compile_once(job, [job.launcher] + job.command + job.stages["optimized"], scratch)
-                shutil.rmtree(scratch / "cache" / "entries-1", ignore_errors=True)
+        if job.header_store is not None and not uses_a_header(job, job.header_store, scratch):
+            return []
         return [compare_stage(job, stage, scratch) for stage in job.stages]
 
 
@@ -193,15 +200,16 @@ def draw_jobs(options: argparse.Namespace, header_store: Path) -> list[Job]:
     if len(entries) < options.count:
         raise ValueError(f"only {len(entries)} C++ files match; lower --count")
     common = [f"-ffile-prefix-map={options.build}=."]
-    use = [f"-fprofile-use={options.profile}", "-Wno-error=backend-plugin"]
-    stages = {"instrumented": common + ["-fprofile-generate"],
-              "optimized": common + use + ([f"-flto={options.lto}"] if options.lto else [])}
+    stages = {"instrumented": common + ["-fprofile-generate"]}
+    if options.profile:
+        use = [f"-fprofile-use={options.profile}", "-Wno-error=backend-plugin"]
+        stages["optimized"] = common + use + ([f"-flto={options.lto}"] if options.lto else [])
     environment = {"PGO_BUILD_CC_BUILD_DIR": str(options.build),
                    "PGO_BUILD_CC_LTO": options.lto or "",
                    "PGO_BUILD_CC_HEADERS": str(options.headers or "")}
     return [Job(entry.source, entry.folder, list(entry.command), stages, options.launcher,
                 environment, header_store if options.headers else None)
-            for entry in random.Random(options.seed).sample(entries, options.count)]
+            for entry in random.Random(options.seed).sample(entries, len(entries))]
 
 
 def print_summary(name: str, results: list[Comparison]) -> None:
@@ -221,7 +229,7 @@ def parse_options() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=absolute, help="a folder with compile_commands.json")
-    parser.add_argument("--profile", type=absolute, required=True, help="a merged IR profile")
+    parser.add_argument("--profile", type=absolute, help="a merged IR profile")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=20, help="how many files to draw")
     parser.add_argument("--match", default="", help="draw only paths that this expression finds")
@@ -232,7 +240,7 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.count < 1 or options.jobs < 1:
         parser.error("--count and --jobs must be at least 1")
-    if not options.profile.is_file():
+    if options.profile and not options.profile.is_file():
         parser.error(f"there is no profile {options.profile}")
     return options
 
@@ -244,14 +252,20 @@ def compare_sample(options: argparse.Namespace, header_store: Path) -> int:
         print(f"error: {error}", file=sys.stderr)
         return 2
     results: list[Comparison] = []
+    stages = list(jobs[0].stages)
     with ProcessPoolExecutor(options.jobs) as pool:
-        for comparisons in pool.map(compare_source, jobs):
-            results += comparisons
-            for result in comparisons:
-                if result.differences:
-                    print(f"{result.source}, {result.stage}: {', '.join(result.differences)}",
-                          flush=True)
-    for stage in jobs[0].stages:
+        while jobs and (missing := options.count - len(results) // len(stages)):
+            batch, jobs = jobs[:missing], jobs[missing:]
+            for comparisons in pool.map(compare_source, batch):
+                results += comparisons
+                for result in comparisons:
+                    if result.differences:
+                        print(f"{result.source}, {result.stage}: {', '.join(result.differences)}",
+                              flush=True)
+    if not results:
+        print("error: no file uses one of the precompiled headers", file=sys.stderr)
+        return 2
+    for stage in stages:
         print_summary(stage, [result for result in results if result.stage == stage])
     print_summary("both", results)
     return 1 if any(result.differences for result in results) else 0
