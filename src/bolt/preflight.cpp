@@ -44,6 +44,34 @@ bool defeats_counters(const std::string& flag, const Plan& plan) {
   return flag == "-static-pie" || ((flag == "-static" || flag == "--static") && !has_writer);
 }
 
+/// The commands that run after a target's link, among other text of the build files.
+std::string after_link_of(const Target& target, const fs::path& tree) {
+  if (const fs::path rules = target.object_dir / "build.make"; fs::exists(rules)) {
+    const std::string text = read_file(rules);
+    return text.substr(std::min(text.find("link.txt --verbose"), text.size()));
+  }
+  std::string last;
+  std::string found;
+  for_each_line(tree / "build.ninja", [&](std::string_view line) {
+    if (line.starts_with("  POST_BUILD = "))
+      last = line;
+    else if (line.starts_with("  TARGET_FILE = ") &&
+             contains(line, target.file.filename().string()))
+      found += last;
+  });
+  return found;
+}
+
+/// The word that shows such a command to describe the file's bytes; empty if there is none.
+std::string describes_bytes(const std::string& commands) {
+  for (const char* word :
+       {"--only-keep-debug", "--add-gnu-debuglink", "md5sum", "sha1sum", "sha224sum", "sha256sum",
+        "sha384sum", "sha512sum", "b2sum", "hmac ", "openssl dgst", "--detach-sign", "dump_syms"})
+    if (contains(commands, word))
+      return std::string(trim(word));
+  return "";
+}
+
 struct BoltPreflight {
   const Plan& plan;
   Tree tree;
@@ -98,6 +126,13 @@ private:
         return refuse(flag, "and BOLT's counters do not work in a static program",
                       "use --bolt=perf, or name the other targets with --bolt-product");
     }
+    if (const std::string word = chosen ? describes_bytes(after_link_of(target, tree.path)) : "";
+        !word.empty())
+      return bad_input(
+          fmt::format("a POST_BUILD command of \"{}\" uses {}, and its result would describe the "
+                      "file from before BOLT",
+                      target.name, word),
+          "turn that command off and run it on final/ instead, or use --bolt=off");
     if (const std::string flag = defeats_gold(target.link_flags);
         chosen && keeps_linker() && !flag.empty())
       return refuse(flag, "and gold then cannot emit the relocations that BOLT needs",

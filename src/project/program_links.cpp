@@ -1,6 +1,7 @@
 #include "pgo_build/project/program_links.hpp"
 
 #include "pgo_build/build/support_object.hpp"
+#include "pgo_build/project/allocator.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/elf_exports.hpp"
 
@@ -53,31 +54,24 @@ ProgramFacts facts_of_program(const fs::path& file, const Toolchain& compiler) {
   return facts;
 }
 
-/// An archive is preferred, since it leaves nothing to ship beside the program.
-fs::path find_allocator(const Plan& plan) {
-  const std::string& name = plan.request.pipeline.allocator;
-  const Toolchain& compiler = plan.tools.compiler;
-  if (plan.request.dry_run)
-    return "<the library of " + name + ">";
-  for (const char* ending : {"_pic.a", ".a", ".so"}) {
-    const std::string file = "lib" + name + ending;
-    for (const fs::path folder : split(environment("LIBRARY_PATH"), ':'))
-      if (fs::exists(folder / file))
-        return real_path(folder / file);
-    Command ask{.args = {compiler.cc, "-print-file-name=" + file}};
-    append(ask.args, compiler.target_flags);
-    if (const fs::path found = trim(capture(ask).out); found.is_absolute() && fs::exists(found))
-      return real_path(found);
-  }
-  throw bad_input(
-      fmt::format("the allocator {} was not found for {}", name, compiler.name()),
-      fmt::format("install it (on Debian, lib{}-dev), or put its folder in LIBRARY_PATH", name));
-}
-
 struct ProgramLinks {
   std::map<std::string, Strings> flags; ///< By target.
+  Strings with_archive;                 ///< Those that get an allocator's archive.
 };
-PGO_BUILD_JSON(ProgramLinks, flags)
+PGO_BUILD_JSON(ProgramLinks, flags, with_archive)
+
+struct VerifyAllocator {
+  std::string name;
+  Paths programs;
+
+  void describe(Inputs& inputs) const { inputs.value("the allocator", name); }
+
+  Outcome<> run(StepContext& /*context*/) const {
+    for (const fs::path& program : programs)
+      require_allocator_exported(name, program);
+    return {};
+  }
+};
 
 /// Looks at the programs of an earlier build, since only a finished link tells what a program has.
 struct ChooseProgramLinks {
@@ -87,7 +81,7 @@ struct ChooseProgramLinks {
 
   void describe(Inputs& inputs) const {
     const Pipeline& pipeline = plan.request.pipeline;
-    inputs.value("the allocator", allocator);
+    inputs.value("the file of the allocator", allocator);
     inputs.value("\"non_pie\"", pipeline.non_pie ? "true" : "false");
     inputs.value("\"static_cxx\"", pipeline.static_cxx ? "true" : "false");
     inputs.value("the list of targets", join(plan.project->products(), " "));
@@ -105,18 +99,27 @@ struct ChooseProgramLinks {
                    "\"static_cxx\" never apply to a library");
     for (const auto& [name, facts] : programs) {
       Strings& flags = outcome.result.flags[name];
-      if (facts.own_allocator.empty())
+      std::string other_cxx_user = facts.other_cxx_user;
+      if (!allocator.empty() && facts.own_allocator.empty()) {
+        const Strings first =
+            fit_allocator(pipeline.allocator, allocator, built.targets.at(name).file);
+        for (const std::string& library : first)
+          append(flags, {"-Wl,--push-state,--no-as-needed", library, "-Wl,--pop-state"});
+        other_cxx_user = first.empty() ? other_cxx_user : pipeline.allocator;
         append(flags, with_allocator);
-      else if (!allocator.empty())
+        if (is_archive(allocator))
+          outcome.result.with_archive.push_back(name);
+      } else if (!allocator.empty()) {
         context.warn(fmt::format("{} has its own allocator, in {}, so it does not get {}", name,
                                  facts.own_allocator, pipeline.allocator));
+      }
       if (pipeline.non_pie && facts.is_pie)
         flags.emplace_back("-no-pie");
-      if (pipeline.static_cxx && facts.loads_cxx && facts.other_cxx_user.empty())
+      if (pipeline.static_cxx && facts.loads_cxx && other_cxx_user.empty())
         flags.emplace_back("-static-libstdc++");
       else if (pipeline.static_cxx && facts.loads_cxx)
         context.warn(fmt::format("{} keeps the shared C++ library, since {} needs it too", name,
-                                 facts.other_cxx_user));
+                                 other_cxx_user));
     }
     outcome.digest = Json(outcome.result).dump();
     return outcome;
@@ -161,12 +164,12 @@ std::map<std::string, ProgramFacts> survey_programs(const BuiltTree& built, cons
   return programs;
 }
 
-void plan_program_links(Plan& plan, Stage& stage) {
+LinkChecks plan_program_links(Plan& plan, Stage& stage) {
   const Pipeline& pipeline = plan.request.pipeline;
   const bool has_allocator = !pipeline.allocator.empty() && pipeline.allocator != "system";
   const bool is_llvm = pipeline.kind == ProjectKind::Llvm; // Its adapter sees to "non_pie".
   if (!has_allocator && !pipeline.static_cxx && (is_llvm || !pipeline.non_pie))
-    return;
+    return [](const Tree&) { return StepIds(); };
   if (is_llvm)
     throw bad_input(R"(--allocator and "static_cxx" are for plain CMake projects)",
                     "leave them out: a toolchain has its heap on huge pages already, and "
@@ -189,6 +192,15 @@ void plan_program_links(Plan& plan, Stage& stage) {
   stage.completions.emplace_back([links](StageSpec& spec, const Results& results) {
     spec.flags.add({.link_of = results[links].flags});
   });
+  return [&plan, links](const Tree& linked) {
+    return StepIds{
+        plan.graph.add({"link.verify", {links, linked.build}}, [=, &plan](const Results& results) {
+          VerifyAllocator verify{plan.request.pipeline.allocator};
+          for (const std::string& name : results[links].with_archive)
+            verify.programs.push_back(results[linked.build].targets.at(name).file);
+          return verify;
+        })};
+  };
 }
 
 } // namespace pgo_build

@@ -65,9 +65,9 @@ Candidate plan_optimized(Plan& plan, const std::string& name, const Settings& se
   });
   if (settings.for_bolt)
     bolt.prepare(stage);
-  plan_program_links(plan, stage);
+  const LinkChecks check_links = plan_program_links(plan, stage);
   const Tree tree = add_stage(plan, stage);
-  StepIds audit;
+  StepIds audit = check_links(tree);
   if (settings.profile)
     audit.push_back(plan_audit(plan, tree, *settings.profile));
   return {name, settings, tree,

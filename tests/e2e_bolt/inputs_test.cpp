@@ -52,19 +52,16 @@ TEST_F(BoltInput, AStaticLibraryAloneIsRefusedBeforeItIsBuiltButAutoGoesOnWithou
 }
 
 TEST_F(BoltInput, DebugInfoStaysRightOrIsNamed) {
-  project.cmake(R"(foreach(form gz gsplit-dwarf gdwarf64 g)
+  project.cmake(R"(foreach(form gz gsplit-dwarf gdwarf64)
   add_executable(${form} main.c)
   target_compile_options(${form} PRIVATE -g -${form})
 endforeach()
-target_link_options(gz PRIVATE -gz)
-add_custom_command(TARGET g POST_BUILD COMMAND objcopy --only-keep-debug g g.debug
-                   COMMAND objcopy --strip-debug --add-gnu-debuglink=g.debug g))");
-  project.pipeline(R"({"targets": ["gz", "gsplit-dwarf", "gdwarf64", "g"], "train": [{"shell":
-    "${target:gz} 9; ${target:gsplit-dwarf} 9; ${target:gdwarf64} 9; ${target:g} 9"}]})");
+target_link_options(gz PRIVATE -gz))");
+  project.pipeline(R"({"targets": ["gz", "gsplit-dwarf", "gdwarf64"], "train": [{"shell":
+    "${target:gz} 9; ${target:gsplit-dwarf} 9; ${target:gdwarf64} 9"}]})");
   EXPECT_THAT(project.succeed().warnings(),
               AllOf(HasSubstr("bin/gdwarf64 ships without its debug info"),
-                    HasSubstr("bin/gsplit-dwarf has split debug info"), HasSubstr("g.debug"),
-                    Not(HasSubstr("bin/gz"))));
+                    HasSubstr("bin/gsplit-dwarf has split debug info"), Not(HasSubstr("bin/gz"))));
   EXPECT_TRUE(read_dwarf(final / "bin/gz").compressed);
   EXPECT_FALSE(has_section(final / "bin/gdwarf64", ".debug_info"));
   for (const char* name : {"bin/gz", "bin/gsplit-dwarf"})

@@ -83,6 +83,14 @@ TEST(SameProgram, ABoltedFileHasABuildIdOfItsOwn) {
   EXPECT_NE(after.substr(0, 12), before.substr(0, 12));
 }
 
+TEST(SameProgram, BoltIsRefusedWhereItWouldOutdateAChecksum) {
+  const Project project;
+  project.cmake("add_executable(app main.c)\n"
+                "add_custom_command(TARGET app POST_BUILD COMMAND sha256sum app > app.sum)");
+  for (const char* tool : {"-j2", "--use-make"})
+    EXPECT_THAT(project.run({"--bolt=instrument", tool}), ExitsSaying(2, "uses sha256sum"));
+}
+
 TEST(SameProgram, AStagingPrefixAndAModeOfLinksChangeNothingInFinal) {
   Project project;
   project.cmake("add_executable(app main.c)\ninstall(TARGETS app)");

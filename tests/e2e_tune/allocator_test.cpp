@@ -71,6 +71,27 @@ TEST(Allocator, AHugePageHeapANonPieLinkAndAStaticCxxLibraryComeTogether) {
   EXPECT_THAT(output_of({.args = {"readelf", "-h", app}}), HasSubstr("EXEC ("));
 }
 
+TEST(Allocator, KeepsBadAllocAndIsRefusedWhereItWouldBreakAContract) {
+  const Project project;
+  project.write("main.cpp", R"(#include <cstdio>
+    #include <new>
+    #include <sys/mman.h>
+    int main(int count, char**) {
+    #ifdef LOCKS
+      mlockall(MCL_CURRENT);
+    #endif
+      try { char* volatile block = new char[count > 2 ? 1UL << 56 : 1]; delete[] block; }
+      catch (const std::bad_alloc&) { std::puts("too large"); }
+    })");
+  project.cmake("add_executable(app main.cpp)\ntarget_link_options(app PRIVATE ${HIDE})", "CXX");
+  project.succeed({"--allocator=mimalloc"});
+  EXPECT_EQ(output_of({.args = {project.out / "final/bin/app", "very", "large"}}), "too large\n");
+  EXPECT_THAT(project.run({"--allocator=jemalloc", "-DHIDE=LINKER:--exclude-libs,ALL"}).err,
+              testing::HasSubstr("does not export malloc"));
+  EXPECT_THAT(project.run({"--allocator=huge-pages", "-DCMAKE_CXX_FLAGS=-DLOCKS"}).err,
+              testing::HasSubstr("calls mlockall"));
+}
+
 TEST(Allocator, AMissingOneIsNamedWithItsPackage) {
   const Project project;
   // This compiler's own folders have no jemalloc.

@@ -18,7 +18,10 @@ PGO_BUILD_JSON(ProgramFacts, own_allocator, other_cxx_user, is_pie, loads_cxx)
 std::map<std::string, ProgramFacts> survey_programs(const BuiltTree& built, const Strings& products,
                                                     const Toolchain& compiler);
 
+/// Adds the steps that look at a stage's finished links, and returns them.
+using LinkChecks = std::function<StepIds(const Tree&)>;
+
 /// Gives an optimized stage the links that the pipeline asks for. A missing allocator is bad input.
-void plan_program_links(Plan& plan, Stage& stage);
+LinkChecks plan_program_links(Plan& plan, Stage& stage);
 
 } // namespace pgo_build
