@@ -38,12 +38,13 @@ static int advise_segments(struct dl_phdr_info* object, size_t size, void* data)
     if (segment->p_type != PT_LOAD || (segment->p_flags & PF_W) != 0 || first >= end ||
         (start - segment->p_offset) % PIECE_BYTES != 0)
       continue;
-    if (madvise((void*)first, end - first, request->advice) != 0 || (segment->p_flags & PF_X) == 0)
+    char* pieces = (char*)first; // NOLINT(performance-no-int-to-ptr): the loader gives numbers.
+    if (madvise(pieces, end - first, request->advice) != 0 || (segment->p_flags & PF_X) == 0)
       continue;
     if (first <= here && here < end)
-      request->probe = (char*)(here & whole);
+      request->probe = pieces + ((here & whole) - first);
     else if (request->probe == NULL)
-      request->probe = (char*)first;
+      request->probe = pieces;
   }
   return 0;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <ranges>
 
 namespace pgo_build {
 namespace {
@@ -35,9 +36,9 @@ Strings eligible_in(const Comparison& comparison) {
 std::string safe_variant(const Comparison& comparison) {
   const Strings eligible = eligible_in(comparison);
   std::string safe = eligible.back();
-  for (auto simpler = eligible.rbegin(); simpler != eligible.rend(); ++simpler)
-    if (comparison.speedup(*simpler, safe).low > 1)
-      safe = *simpler;
+  for (const std::string& simpler : std::views::reverse(eligible))
+    if (comparison.speedup(simpler, safe).low > 1)
+      safe = simpler;
   return safe;
 }
 

@@ -5,6 +5,7 @@
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/json.hpp"
+#include "pgo_build/support/runner.hpp"
 #include "pgo_build/toolchain/versions.hpp"
 
 #include <algorithm>

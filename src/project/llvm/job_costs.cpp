@@ -11,7 +11,15 @@ namespace {
 // All costs are CPU seconds for LLVM 22, on the machine of docs/performance.md.
 
 /// The mean of a plain compile, by the start of the object's path. The first match counts.
-constexpr std::pair<std::string_view, double> compile_costs[] = {{"lib/Support/", 0.8}, {"", 4}};
+constexpr std::pair<std::string_view, double> compile_costs[] = {{"lib/Support/", 0.8},
+                                                                 {"lib/MC/", 1.1},
+                                                                 {"lib/DebugInfo/", 1.3},
+                                                                 {"lib/", 3.2},
+                                                                 {"tools/clang/lib/Basic/", 1.7},
+                                                                 {"tools/clang/lib/Sema/", 12.6},
+                                                                 {"tools/clang/lib/Parse/", 10.7},
+                                                                 {"tools/clang/", 5},
+                                                                 {"", 3.8}};
 
 /// Each program's link with LTO, as a multiple of the number of sources of clang and lld.
 constexpr std::pair<std::string_view, double> link_costs[] = {
