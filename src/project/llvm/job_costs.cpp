@@ -18,13 +18,15 @@ constexpr std::pair<std::string_view, double> compile_costs[] = {{"lib/Support/"
                                                                  {"tools/clang/lib/Basic/", 1.7},
                                                                  {"tools/clang/lib/Sema/", 12.6},
                                                                  {"tools/clang/lib/Parse/", 10.7},
+                                                                 {"tools/clang/lib/Driver/", 2.6},
                                                                  {"tools/clang/", 5},
                                                                  {"", 3.8}};
 
 /// Each program's link with LTO, as a multiple of the number of sources of clang and lld.
 constexpr std::pair<std::string_view, double> link_costs[] = {
-    {"bin/clang", 0.9},    {"bin/lld", 0.45},          {"bin/llvm-", 0.02}, {"bin/llvm", 1},
-    {"lib/libLLVM.", 0.5}, {"lib/libclang-cpp.", 0.5}, {"", 0.02}};
+    {"bin/clang-tblgen", 0.02}, {"bin/clang", 0.9}, {"bin/lld", 0.45},
+    {"bin/llvm-", 0.02},        {"bin/llvm", 1},    {"lib/libLLVM.", 0.5},
+    {"lib/libclang-cpp.", 0.5}, {"", 0.02}};
 
 template <std::size_t size>
 double cost_in(const std::pair<std::string_view, double> (&costs)[size], std::string_view path) {
