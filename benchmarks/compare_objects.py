@@ -15,7 +15,6 @@ import re
 import resource
 import shlex
 import shutil
-import struct
 import subprocess
 import sys
 import tempfile
@@ -26,8 +25,8 @@ from pathlib import Path
 
 from arguments import program
 from compile_database import read_entries
+from elf_objects import contents_in_any_order, contents_in_order
 
-ELF_SYMBOL_TABLE, ELF_STRING_TABLE, ELF_NO_BITS = 2, 3, 8
 
 
 @dataclass(frozen=True)
@@ -66,39 +65,6 @@ class Comparison:
     launcher_seconds: float
 
 
-def without_number(name: bytes) -> bytes:
-    """Drops the number in a private symbol's name, or its section's: .Lswitch.table.f.47.rel."""
-    return re.sub(rb"\.\d+(?=\.|$)", b"", name) if b".L" in name else name
-
-
-def elf_contents(data: bytes) -> list[object]:
-    """Every section and symbol of a little-endian ELF64 object, with names spelled out."""
-    table, size, count, names = struct.unpack_from("<Q10xHHH", data, 0x28)
-
-    def header(index: int) -> tuple[int, ...]:
-        return struct.unpack_from("<IIQQQQIIQQ", data, table + index * size)
-
-    def name_at(strings: int, offset: int) -> bytes:
-        start = header(strings)[4] + offset
-        return without_number(data[start:data.index(b"\0", start)])
-
-    # Values too large for the file's header are in the first section's.
-    names = header(0)[6] if names == 0xFFFF else names
-    contents: list[object] = []
-    for index in range(1, count or header(0)[5]):
-        name, kind, flags, _, offset, length, link, info, alignment, _ = header(index)
-        if kind == ELF_STRING_TABLE:
-            continue
-        contents.append((name_at(names, name), kind, flags, length, link, info, alignment))
-        body = b"" if kind == ELF_NO_BITS else data[offset:offset + length]
-        if kind == ELF_SYMBOL_TABLE:
-            symbols = struct.iter_unpack("<I20s", body)
-            contents += [(name_at(link, start), fields) for start, fields in symbols]
-        else:
-            contents.append(body)
-    return contents
-
-
 def bitcode_contents(data: bytes, tools: Path) -> bytes:
     """The module as text, without the names of local values and private symbols, and with its
     declarations sorted."""
@@ -115,13 +81,15 @@ def bitcode_contents(data: bytes, tools: Path) -> bytes:
     return b"\n".join([line for line in lines if not line.startswith(b"declare ")] + declarations)
 
 
-def same_code(one: bytes, other: bytes, tools: Path) -> bool:
+def same_code(one: bytes, other: bytes, job: Job) -> bool:
     if one == other:
         return True
     if one.startswith(b"BC") and other.startswith(b"BC"):
-        return bitcode_contents(one, tools) == bitcode_contents(other, tools)
+        return bitcode_contents(one, job.tools) == bitcode_contents(other, job.tools)
     is_elf64 = all(data.startswith(b"\x7fELF\x02\x01") for data in (one, other))
-    return is_elf64 and elf_contents(one) == elf_contents(other)
+    # A precompiled header changes the order in which templates are instantiated.
+    contents = contents_in_order if job.header_store is None else contents_in_any_order
+    return is_elf64 and contents(one) == contents(other)
 
 
 def children_cpu_seconds() -> float:
@@ -166,7 +134,7 @@ def compare_stage(job: Job, stage: str, scratch: Path) -> Comparison:
         print(shlex.join(error.cmd), error.stderr.decode(errors="replace"), sep="\n",
               file=sys.stderr)
         return Comparison(job.source, stage, "failed", False, ["failed to compile"], 0, 0)
-    agreement = {"code": same_code(direct.code, cached.code, job.tools),
+    agreement = {"code": same_code(direct.code, cached.code, job),
                  "warnings": warnings_of(direct, job) == warnings_of(cached, job),
                  "depfile": direct.depfile == cached.depfile}
     return Comparison(job.source, stage, (scratch / "stats").read_text().splitlines()[-1],

@@ -23,6 +23,7 @@ for word; do
   shift
   case $previous:$word in
     -o:*) output=$word ;;
+    *:-o?*) output=${word#-o} ;;
     -M[FTQ]:* | -include:*) ;;
     *:-E | *:-M | *:-MM | *:-r | *:-###) links='' probe=yes ;;
     *:-c | *:-S | *:-fsyntax-only) links='' ;;

@@ -6,6 +6,20 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
+# If that is a branch, pgo-build looks for a new commit before each run.
+function(pgo_build_note_git_tag name)
+  cmake_parse_arguments(given "" "GIT_REPOSITORY;GIT_TAG;UPDATE_DISCONNECTED" "" ${details})
+  string(TOUPPER "${name}" name)
+  if(NOT given_GIT_REPOSITORY OR given_UPDATE_DISCONNECTED OR FETCHCONTENT_FULLY_DISCONNECTED
+     OR FETCHCONTENT_UPDATES_DISCONNECTED OR FETCHCONTENT_UPDATES_DISCONNECTED_${name})
+    file(REMOVE "${folder}.git-tag")
+  elseif(DEFINED given_GIT_TAG)
+    file(WRITE "${folder}.git-tag" "${given_GIT_TAG}")
+  else()
+    file(WRITE "${folder}.git-tag" master)
+  endif()
+endfunction()
+
 # Sets `folder` to where a declaration's sources are shared; empty if they are not.
 function(pgo_build_fetch_folder name)
   set(folder "" PARENT_SCOPE)
@@ -47,6 +61,7 @@ function(pgo_build_fetch_folder name)
   endif()
   set_property(GLOBAL APPEND PROPERTY pgo_build_fetched ${name})
   set_property(GLOBAL PROPERTY pgo_build_fetched_${name} "${folder}")
+  pgo_build_note_git_tag(${name})
   # Many a project spells out the usual place.
   set(usual "${FETCHCONTENT_BASE_DIR}/${name}-src")
   file(REMOVE_RECURSE "${usual}")

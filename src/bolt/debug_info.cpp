@@ -6,11 +6,6 @@
 #include <fmt/format.h>
 
 namespace pgo_build {
-namespace {
-
-constexpr const char* without_debug_info = "-update-debug-sections=0";
-
-} // namespace
 
 DebugInfo::DebugInfo(DebugSettings settings, fs::path file, std::string name, StepContext& context)
     : settings_(std::move(settings)), file_(std::move(file)), name_(std::move(name)),
@@ -65,17 +60,19 @@ bool DebugInfo::give_up(Command& command) {
 }
 
 void DebugInfo::finish(Strings separate) const {
+  if (!settings_.is_wanted)
+    return;
+  const std::string accept = fmt::format("--bolt-arg={} ships it all the same", without_debug_info);
   if (separate.empty() && !dwarf_.link.empty())
     separate.push_back(dwarf_.link);
   if (!separate.empty())
-    context_.warn(
-        fmt::format("the debug file {} describes {} as it was before BOLT; leave the debug "
-                    "info in the file, and split it off final/ with llvm-objcopy",
-                    join(separate, ", "), name_));
-  if (!why_lost_.empty()) {
-    context_.warn(fmt::format("{} ships without its debug info: {}", name_, why_lost_));
-    return;
-  }
+    throw failure(fmt::format("the debug file {} describes {} as it was before BOLT",
+                              join(separate, ", "), name_),
+                  "leave the debug info in the file, and split it off final/ with llvm-objcopy; " +
+                      accept);
+  if (!why_lost_.empty())
+    throw failure(fmt::format("{} would lose its debug info: {}", name_, why_lost_),
+                  "mend that, or use --bolt=off; " + accept);
   if (dwarf_.split)
     context_.warn(
         fmt::format("{} has split debug info: the build's .dwo and .dwp files describe it "

@@ -26,6 +26,8 @@ struct BoltOptimize {
   void describe(Inputs& inputs) const {
     inputs.files("llvm-bolt", {rewriter.bolt.program});
     inputs.value("--bolt-arg", shell_join(rewriter.args));
+    if (!rewriter.debug.is_wanted)
+      inputs.value("the need for debug info", "none");
     inputs.value("the list of targets", join(targets.all(), " "));
     input.describe(inputs);
   }
@@ -81,7 +83,8 @@ StepRef<BoltedPrefix> add_bolt_optimize(Plan& plan, const BoltJob& job, const St
       .stored = stored,
       .infers = infers,
       .debug = {find_llvm_binutil("llvm-objcopy", plan.tools.host.value_or(compiler)),
-                input.tree.path, plan.layout.result(step.id), !compiler.is_clang()}};
+                input.tree.path, plan.layout.result(step.id), !compiler.is_clang(),
+                wants_debug_info(plan.request)}};
   StepRef<BoltedPrefix> added = plan.graph.add(step, [=, &plan](const Results& results) {
     const Prefix prefix = results[*input.prefix];
     return BoltOptimize{rewriter, prefix, bolt_targets(plan, results[input.tree.build], prefix),

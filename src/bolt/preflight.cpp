@@ -1,3 +1,4 @@
+#include "pgo_build/bolt/debug_info.hpp"
 #include "pgo_build/bolt/steps.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/cmake/variables.hpp"
@@ -81,6 +82,8 @@ struct BoltPreflight {
     inputs.value("whether BOLT takes a static program",
                  fmt::format("{} {}", !defeats_counters("-static", plan),
                              !defeats_counters("-static-pie", plan)));
+    if (!wants_debug_info(plan.request))
+      inputs.value("the need for debug info", "none");
     inputs.value("the linker of --lto", keeps_linker() ? "the project's" : "lld");
   }
 
@@ -126,6 +129,13 @@ private:
         return refuse(flag, "and BOLT's counters do not work in a static program",
                       "use --bolt=perf, or name the other targets with --bolt-product");
     }
+    if (chosen && wants_debug_info(plan.request))
+      for (const CompileGroup& group : CodeModel(tree.path).compile_groups(target.name))
+        if (contains(group.flags, "-gdwarf64"))
+          return bad_input(fmt::format("\"{}\" is compiled with -gdwarf64, and BOLT damages 64-bit "
+                                       "debug info",
+                                       target.name),
+                           "leave that flag out, or use --bolt=off or --strip");
     if (const std::string word = chosen ? describes_bytes(after_link_of(target, tree.path)) : "";
         !word.empty())
       return bad_input(

@@ -118,6 +118,11 @@ private:
   void rebuild_without(const std::vector<Suspect>& suspects) {
     if (flags_.stage_words().empty())
       doubt();
+    if (rebuild())
+      throw failure(subject_ + " failed, but works when it is repeated",
+                    "run the same command again; if it fails now and then, the project may lack a "
+                    "dependency between two of its rules",
+                    error_.evidence);
     for (const Suspect& suspect : suspects)
       if (take_from(targets_, suspect) && rebuild()) {
         go_without(suspect);

@@ -2,9 +2,11 @@
 
 #include "pgo_build/build/build_inputs.hpp"
 #include "pgo_build/build/build_share.hpp"
+#include "pgo_build/build/configure.hpp"
 #include "pgo_build/build/dependencies.hpp"
 #include "pgo_build/build/suspects.hpp"
 #include "pgo_build/build/swap.hpp"
+#include "pgo_build/build/unlisted_inputs.hpp"
 #include "pgo_build/build/ways_round.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -45,6 +47,7 @@ struct Build {
   fs::path own_cache; ///< A parse cache that no other step reads; may be empty.
   bool for_install = false; ///< Also build what the project's install rules need.
   BuildInputs::Place watched;
+  UnlistedInputs::Place unlisted;
   std::vector<Suspect> suspects;
   JobCost job_cost;
 
@@ -70,8 +73,10 @@ struct Build {
   [[nodiscard]] std::string find_change(FileHashes& hashes, bool released) const {
     if (!released)
       return "";
-    return OutFolder::is_discarded(tree) ? BuildInputs(watched, hashes).find_change()
-                                         : "its tree was configured again";
+    if (!OutFolder::is_discarded(tree))
+      return "its tree was configured again";
+    const std::string change = BuildInputs(watched, hashes).find_change();
+    return change.empty() ? UnlistedInputs(unlisted, hashes).find_change() : change;
   }
 
   Outcome<BuiltTree> run(StepContext& context) {
@@ -81,9 +86,17 @@ struct Build {
     add_what_tests_need();
     BuildInputs inputs(watched, context.hashes());
     reason = inputs.before_build(context.out());
+    UnlistedInputs others(unlisted, context.hashes());
+    if (const std::string change = others.before_build(command_for({}).env, context);
+        !change.empty()) {
+      idle = false;
+      reason = reason.empty() ? change : reason;
+    }
     auto built = context.previous.get<BuiltTree>();
     try {
       build(context, targets);
+      if (!idle && inputs.delete_overtaken(context.out()))
+        build(context, targets);
       if (built.revision != CodeModel::revision(tree))
         built = read_built_tree(project, tree, targets, for_install);
       build_installed_files(context, built.install);
@@ -94,6 +107,7 @@ struct Build {
     if (!idle && tool.generator == Generator::Ninja)
       fill_empty_depfiles(tree);
     inputs.after_build(!idle, context.out());
+    others.after_build(!idle);
     if (!own_cache.empty())
       context.out().discard(own_cache);
     for (const std::string& warning : ways_round(tree))
@@ -282,6 +296,11 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
     }
     build.watched = {observations_file(plan.layout, tree.name + ".build"), plan.request.source,
                      tree.path, plan.request.generator};
+    build.unlisted = {.store = observations_file(plan.layout, tree.name + ".unlisted"),
+                      .source = source_folder_of(plan),
+                      .tree = tree.path,
+                      .generator = plan.request.generator,
+                      .is_self_contained = plan.project->traits().large};
     if (!plan.request.dry_run)
       build.watched.setup =
           look_at_compiler(plan.tools.compiler_of(spec.kind), plan.request.out, build.env);

@@ -15,15 +15,6 @@
 namespace pgo_build {
 namespace {
 
-bool is_compiled_file(std::string_view path) {
-  return path.ends_with(".o") || path.ends_with(".gch") || path.ends_with(".pch");
-}
-
-/// ExternalProject_Add builds once, unless this file is gone.
-bool is_external_build_stamp(std::string_view path) {
-  return path.ends_with("-build") && fs::path(path).parent_path().native().ends_with("stamp");
-}
-
 std::int64_t as_time(const std::string& text) {
   return static_cast<std::int64_t>(parse_unsigned(text).value_or(0));
 }
@@ -109,15 +100,11 @@ bool BuildInputs::is_left_to_tool(const std::string& path) {
 
 std::string BuildInputs::why_outdated(const Dependencies& graph, const Dependencies::Rule& rule,
                                       const std::vector<const std::string*>& changes) {
-  const std::string& output = graph.files[rule.outputs.front()].path;
-  const bool compiles = is_compiled_file(output);
+  const bool compiles = graph.compiles(rule);
   if (is_damaged_)
     return "its list of sources is damaged";
   if (compiles && setup_differs("compile", place_.setup.compile))
     return "the compiler's environment or configuration changed";
-  if (is_external_build_stamp(output) &&
-      setup_differs("configure", CodeModel::revision(place_.tree)))
-    return "an external project may have changed";
   const bool links = graph.links(rule);
   if (links && setup_differs("link", place_.setup.link))
     return "the linker's environment or configuration changed";
@@ -154,6 +141,27 @@ void BuildInputs::hide_new_dates(const Dependencies& graph, const Changes& chang
       old_dates[path] = as_time(date);
   if (!old_dates.empty())
     move_dates_forward(graph, out, old_dates);
+}
+
+bool BuildInputs::delete_overtaken(const OutFolder& out) {
+  std::set<std::string> rewritten;
+  for (const auto& [path, contents] : at_start_)
+    if (is_within(path, place_.tree) && look_at_file(path, hashes_) != contents)
+      rewritten.insert(path);
+  if (rewritten.empty())
+    return false;
+  const Dependencies graph = read_dependencies(place_.generator, place_.tree);
+  bool deleted = false;
+  for (const Dependencies::Rule& rule : graph.rules) {
+    const auto came_later = [&](std::uint32_t id) {
+      const Dependencies::File& input = graph.files[id];
+      return input.is_named && rewritten.contains(input.path) &&
+             changed_at(input.path) > changed_at(graph.files[rule.outputs.front()].path);
+    };
+    if (std::ranges::any_of(rule.inputs, came_later))
+      deleted = graph.delete_outputs(rule, out) || deleted;
+  }
+  return deleted;
 }
 
 void BuildInputs::after_build(bool did_work, const OutFolder& out) {

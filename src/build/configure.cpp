@@ -2,6 +2,7 @@
 
 #include "pgo_build/build/configure_inputs.hpp"
 #include "pgo_build/build/dates.hpp"
+#include "pgo_build/build/fetched.hpp"
 #include "pgo_build/build/profile_copy.hpp"
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/build/ways_round.hpp"
@@ -48,7 +49,7 @@ bool is_stray_source(const fs::path& source, const fs::path& tree) {
   const fs::path out = tree.parent_path();
   if (is_within(source, tree))
     return contains(source.lexically_relative(tree).string(), "/CompilerId");
-  if (!is_within(source, out) || is_within(source, out / private_folder_name / "fetched"))
+  if (!is_within(source, out) || is_within(source, Layout{out}.fetched()))
     return false;
   const fs::path top = out / *source.lexically_relative(out).begin();
   return top.filename() == private_folder_name || fs::exists(top / tree_marker_name);
@@ -84,6 +85,8 @@ struct Configure {
   bool traces = true;
   /// True if it runs only because of `find_change`, and so may well come out the same.
   mutable bool is_precaution = false;
+  /// True if nothing is known to have changed, but a program that it runs may say something else.
+  mutable bool is_routine = false;
 
   [[nodiscard]] Commands preview() const {
     const fs::path out = invocation.build.parent_path();
@@ -118,17 +121,18 @@ struct Configure {
   }
 
   [[nodiscard]] std::string find_change(FileHashes& hashes, bool released) const {
-    // An earlier release kept no such list, and to make one would cost the deleted tree's build.
-    if (released && !fs::exists(watched.store))
-      return "";
     is_precaution = !released;
-    std::string change = ConfigureInputs(watched, hashes).find_change();
+    const ConfigureInputs inputs(watched, hashes);
+    if (std::string change = inputs.find_change(); !change.empty())
+      return change;
+    if (released) // A configure would cost the deleted tree's whole build.
+      return inputs.has_other_environment() ? "an environment variable changed" : "";
     // Else the build tool would run CMake itself, and recompile for each file that it writes.
     const std::int64_t date = date_of(invocation.source / "CMakeLists.txt");
-    if (change.empty() && !released && date <= file_clock_now() &&
-        date > date_of(invocation.build / configured_marker_name))
+    if (date <= file_clock_now() && date > date_of(invocation.build / configured_marker_name))
       return "CMakeLists.txt has a new date";
-    return change;
+    is_routine = !inputs.unlisted_program().empty();
+    return is_routine ? "it runs " + inputs.unlisted_program() + ", which may read anything" : "";
   }
 
   Outcome<Configured> run(StepContext& context) const {
@@ -137,12 +141,7 @@ struct Configure {
     const std::string settings = settings_digest(context.hashes());
     ConfigureInputs inputs(watched, context.hashes());
     restore_swapped_files(tree, context.out()); // Or they would replace what CMake writes now.
-    prepare_tree(compiler, context);
-    if (profile)
-      place_profile(*profile, context.out());
-    CodeModel::request(tree);
-    const fs::path trace = tree / ".pgo-build-trace";
-    run_cmake(trace, context);
+    const ConfigureTrace trace = configure_without_leftovers(compiler, inputs, context);
 
     const CodeModel model(tree);
     check_targets_exist(model, targets, tree);
@@ -170,7 +169,6 @@ struct Configure {
         context.out().discard(path);
     inputs.record(tree, trace, outcome.digest);
     outcome.idle = same_result && is_precaution;
-    context.out().discard(trace);
     write_file(tree / configured_marker_name, "");
     return outcome;
   }
@@ -187,30 +185,56 @@ private:
     return hasher.digest();
   }
 
-  void run_cmake(const fs::path& trace, StepContext& context) const {
+  /// A header that is no longer generated would hide the one that took its place.
+  ConfigureTrace configure_without_leftovers(const std::string& compiler, ConfigureInputs& inputs,
+                                             StepContext& context) const {
+    const fs::path& tree = invocation.build;
+    ConfigureTrace trace = run_cmake(compiler, inputs, context);
+    if (!traces)
+      return trace;
+    // Deleting only those files would break a project that writes them once, beside others.
+    if (const Strings left = inputs.no_longer_written(trace); !left.empty() && !is_routine) {
+      context.log(left.front() + " is no longer written, so the tree starts afresh");
+      context.out().discard(tree / tree_marker_name);
+      trace = run_cmake(compiler, inputs, context);
+      inputs.note_written_once(left, trace);
+    } else {
+      trace.written.insert(left.begin(), left.end());
+    }
+    std::set<std::string> generated;
+    for (const Dependencies::File& file : read_dependencies(invocation.generator, tree).files)
+      if (file.is_generated)
+        generated.insert(file.path);
+    for (const std::string& file : inputs.note_generated(generated, trace))
+      if (belongs_to_tree(file, tree))
+        context.out().discard(file);
+    return trace;
+  }
+
+  ConfigureTrace run_cmake(const std::string& compiler, ConfigureInputs& inputs,
+                           StepContext& context) const {
+    const fs::path& tree = invocation.build;
+    const fs::path trace_file = tree / ".pgo-build-trace";
     Command command = invocation.to_command();
     command.env.merge(without_make_flags());
     if (traces)
-      append(command.args, ConfigureInputs::trace_arguments(trace));
+      append(command.args, ConfigureTrace::arguments(trace_file));
+    if (is_routine) {
+      command.env.merge(inputs.keep_clock());
+      append(command.args, ways_round_definitions(tree));
+    }
+    prepare_tree(compiler, context);
+    if (profile)
+      place_profile(*profile, context.out());
+    CodeModel::request(tree);
     context.is_noise = [](std::string_view line) {
       return line.starts_with("Running with expanded trace") || line.starts_with("Trace will be");
     };
     context.check(command,
                   "correct the project or the definitions given to it, and run the same command");
-  }
-
-  /// An earlier release mixed the linked objects into the identity, and those have changed since.
-  [[nodiscard]] bool is_from_earlier_release(const std::string& compiler,
-                                             const OutFolder& out) const {
-    const fs::path& tree = invocation.build;
-    if (linked_objects.empty() || fs::exists(tree / linked_stamp_name) ||
-        !fs::exists(tree / BuildTool{invocation.generator}.manifest()) ||
-        !fs::exists(tree / tree_marker_name) || fs::is_empty(tree / tree_marker_name))
-      return false;
-    return last_configured({out.root()}, tree.filename()).compiler == compiler &&
-           !invocation.value("PGO_BUILD_EXTERNAL") &&
-           cached_value(tree, "CMAKE_CACHEFILE_DIR") == tree &&
-           cached_value(tree, "CMAKE_HOME_DIRECTORY") == invocation.source;
+    ConfigureTrace trace = ConfigureTrace::read(trace_file, invocation.source, tree);
+    context.out().discard(trace_file);
+    return trace;
   }
 
   /// Build tools track neither the compiler, nor where a tree stands, nor an object that link flags
@@ -225,8 +249,7 @@ private:
                               BuildTool{invocation.generator}.program()})) +
         invocation.value("PGO_BUILD_EXTERNAL").value_or("");
     if (stamp_differs(tree / tree_marker_name, identity)) {
-      if (!is_from_earlier_release(compiler, out))
-        out.make_empty(tree);
+      out.make_empty(tree);
       write_file(tree / tree_marker_name, identity);
     }
     if (const std::string linked = context.hashes().of_all(linked_objects);
@@ -237,8 +260,10 @@ private:
           graph.delete_outputs(rule, out);
       write_file(tree / linked_stamp_name, linked);
     }
-    for (const char* name : {configured_marker_name, ways_round_name, "CMakeCache.txt"})
+    for (const char* name : {configured_marker_name, "CMakeCache.txt"})
       out.discard(tree / name);
+    if (!is_routine)
+      out.discard(tree / ways_round_name);
     // CMake trusts what it found out about the compiler, even from a run that was cut short.
     std::error_code absent;
     for (const fs::path& entry : Paths(fs::directory_iterator(tree / "CMakeFiles", absent), {}))
@@ -284,14 +309,9 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
   const Request& request = plan.request;
   // A large project's trace would take half a gigabyte. Its checkout has all that it reads.
   configure.traces = !plan.project->traits().large;
-  const fs::path above = request.source.parent_path();
-  configure.watched = {
-      .store = observations_file(plan.layout, configure_step_name(spec.name)),
-      .source = !configure.traces && fs::exists(above / "cmake/Modules") ? above : request.source,
-      .ignored = {request.pipeline_file, request.ship.package, request.pgo.profile_output,
-                  request.cache_dir, request.pgo.export_folder}};
-  if (!request.ship.package.empty())
-    configure.watched.ignored.emplace_back(request.ship.package.string() + ".sha256");
+  configure.watched = {.store = observations_file(plan.layout, configure_step_name(spec.name)),
+                       .source = source_folder_of(plan),
+                       .followed_branches = followed_branches_file(plan)};
   if (!request.dry_run)
     configure.watched.setup =
         look_at_compiler(configure.toolchain, request.out, configure.invocation.env);
@@ -299,6 +319,19 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
 }
 
 } // namespace
+
+SourceFolder source_folder_of(const Plan& plan) {
+  const Request& request = plan.request;
+  const fs::path above = request.source.parent_path();
+  const bool is_monorepo = plan.project->traits().large && fs::exists(above / "cmake/Modules");
+  SourceFolder source{.root = is_monorepo ? above : request.source,
+                      .ignored = {request.pipeline_file, request.ship.package,
+                                  request.pgo.profile_output, request.cache_dir,
+                                  request.pgo.export_folder}};
+  if (!request.ship.package.empty())
+    source.ignored.emplace_back(request.ship.package.string() + ".sha256");
+  return source;
+}
 
 Configured last_configured(const Layout& layout, const std::string& stage) {
   const auto record = RecordStore(layout.hidden() / "state").load(configure_step_name(stage));

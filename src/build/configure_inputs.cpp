@@ -9,12 +9,16 @@
 #include <algorithm>
 #include <cctype>
 #include <fnmatch.h>
-#include <unistd.h>
 
 namespace pgo_build {
 namespace {
 
 constexpr const char* source_subject = "the source folder";
+
+/// These kinds are notes for the next configure, and no inputs.
+bool is_note(const std::string& kind) {
+  return contains({"clock", "generated", "program", "result", "written", "written once"}, kind);
+}
 
 /// What `git describe` and `git rev-parse` go by, apart from the files.
 std::string git_state(const fs::path& source) {
@@ -29,15 +33,6 @@ std::string git_state(const fs::path& source) {
     Runner().run({.args = args, .cwd = source},
                  {.on_stdout = [&](std::string_view bytes) { hasher.add(bytes); }});
   return hasher.digest();
-}
-
-std::string variables_starting_with(std::string_view start) {
-  Strings settings;
-  for (char* const* setting = environ; *setting != nullptr; ++setting)
-    if (std::string_view(*setting).starts_with(start))
-      settings.emplace_back(*setting);
-  std::ranges::sort(settings);
-  return hash_text(join(settings, "\n"));
 }
 
 /// Adds the paths below `folder` whose last part matches `name`.
@@ -67,6 +62,8 @@ std::string hash_matches(const fs::path& pattern, bool recursive, const FileHash
 std::string describe_observed(const std::string& kind, const std::string& subject) {
   if (kind == "variable")
     return "$" + subject;
+  if (kind == "branches")
+    return "a branch that FetchContent follows";
   if (kind == "variables")
     return "an environment variable that starts with " + subject;
   return kind.starts_with("glob") ? "the list of files that match " + subject : subject;
@@ -95,9 +92,7 @@ std::set<std::string> variables_read_by(std::string_view cmake_code, bool is_cma
     if (before.ends_with("find_package(") || before.ends_with("find_dependency("))
       names.insert({std::string(word) + "_ROOT", std::string(word) + "_DIR"});
   }
-  // These differ from one shell to the next, or pgo-build sets them.
-  for (const char* name : {"PWD", "OLDPWD", "SHLVL", "_", "LANG", "LC_ALL", "MAKEFLAGS"})
-    names.erase(name);
+  std::erase_if(names, is_incidental_variable);
   return names;
 }
 
@@ -105,8 +100,8 @@ std::set<std::string> variables_read_by(std::string_view cmake_code, bool is_cma
 
 ConfigureInputs::ConfigureInputs(Place place, FileHashes& hashes)
     : place_(std::move(place)), hashes_(hashes), began_(file_clock_now()),
-      source_(hashes.sources().version(place_.source, place_.ignored)),
-      git_(git_state(place_.source)), known_(load_observations(place_.store)) {}
+      source_(place_.source.version(hashes)), git_(git_state(place_.source.root)),
+      known_(load_observations(place_.store)) {}
 
 std::string ConfigureInputs::look(const std::string& kind, const std::string& subject) const {
   std::error_code absent;
@@ -117,9 +112,9 @@ std::string ConfigureInputs::look(const std::string& kind, const std::string& su
   if (kind == "compiler")
     return place_.setup.compile + place_.setup.link;
   if (kind == "variable") // Only a hash is stored: it may be a secret.
-    return variables_starting_with(subject + "=");
+    return hash_environment(subject + "=");
   if (kind == "variables")
-    return variables_starting_with(subject);
+    return hash_environment(subject);
   if (kind == "exists")
     return fs::exists(subject, absent) ? "yes" : "no";
   if (kind.starts_with("glob"))
@@ -133,7 +128,7 @@ std::string ConfigureInputs::find_change() const {
   std::string change;
   for (const auto& [kind, values] : *known_)
     for (const auto& [subject, value] : values)
-      if (kind != "result" && (change.empty() || kind == "source") && look(kind, subject) != value)
+      if (!is_note(kind) && (change.empty() || kind == "source") && look(kind, subject) != value)
         change = kind == "source" ? source_.change : describe_observed(kind, subject) + " changed";
   return change;
 }
@@ -150,8 +145,56 @@ bool ConfigureInputs::has_same_result(const std::string& result) const {
   return was("result", "", result);
 }
 
-Strings ConfigureInputs::trace_arguments(const fs::path& trace) {
-  return {"--trace-expand", "--trace-format=json-v1", "--trace-redirect=" + trace.string()};
+Strings ConfigureInputs::known_subjects(const std::string& kind) const {
+  Strings subjects;
+  if (known_ && known_->contains(kind))
+    for (const auto& [subject, value] : known_->at(kind))
+      subjects.push_back(subject);
+  return subjects;
+}
+
+std::string ConfigureInputs::unlisted_program() const {
+  return join(known_subjects("program"), "");
+}
+
+bool ConfigureInputs::has_other_environment() const {
+  return !unlisted_program().empty() && !was("program", unlisted_program(), hash_environment());
+}
+
+Environment ConfigureInputs::keep_clock() {
+  constexpr const char* variable = "SOURCE_DATE_EPOCH";
+  const Strings times = known_subjects("clock");
+  // A project that names the variable may do more for it than fix the time.
+  if (times.empty() || !environment(variable).empty() ||
+      contains(known_subjects("variable"), variable))
+    return {};
+  now_["clock"][times.front()];
+  return {{variable, times.front()}};
+}
+
+Strings ConfigureInputs::no_longer_written(const ConfigureTrace& trace) const {
+  Strings files = known_subjects("written");
+  std::erase_if(files, [&](const std::string& file) {
+    return trace.written.contains(file) || was("written once", file, "") || !fs::exists(file);
+  });
+  return files;
+}
+
+void ConfigureInputs::note_written_once(const Strings& files, const ConfigureTrace& trace) {
+  for (const std::string& file : files)
+    if (trace.written.contains(file))
+      now_["written once"][file];
+}
+
+Strings ConfigureInputs::note_generated(const std::set<std::string>& files,
+                                        const ConfigureTrace& trace) {
+  for (const std::string& file : files)
+    now_["generated"][file];
+  Strings former = known_subjects("generated");
+  std::erase_if(former, [&](const std::string& file) {
+    return files.contains(file) || trace.written.contains(file);
+  });
+  return former;
 }
 
 void ConfigureInputs::watch(const std::string& kind, const std::string& subject) {
@@ -165,7 +208,7 @@ void ConfigureInputs::watch_path(const std::string& kind, const fs::path& path) 
   std::error_code no_path;
   const fs::path real = fs::weakly_canonical(path, no_path);
   const auto holds = [&](const fs::path& folder) { return is_within(real, folder); };
-  if (no_path || std::ranges::any_of(Paths{place_.source, "/proc", "/sys"}, holds) ||
+  if (no_path || std::ranges::any_of(Paths{place_.source.root, "/proc", "/sys"}, holds) ||
       (holds("/dev") && !holds("/dev/shm")))
     return;
   if (kind != "file" || changed_at(path) < began_)
@@ -219,11 +262,12 @@ void ConfigureInputs::watch_search_folders(const fs::path& tree) {
   }
 }
 
-void ConfigureInputs::record(const fs::path& tree, const fs::path& trace,
+void ConfigureInputs::record(const fs::path& tree, const ConfigureTrace& trace,
                              const std::string& result) {
   watch("source", source_subject);
   watch("git", "the git revision, branch or tags");
   watch("compiler", "the compiler's environment or configuration");
+  watch("branches", place_.followed_branches);
   watch("variable", "PATH");
   for (const char* start : {"CMAKE_", "PKG_CONFIG"})
     watch("variables", start);
@@ -236,29 +280,16 @@ void ConfigureInputs::record(const fs::path& tree, const fs::path& trace,
         watch("variable", name);
   }
   watch_search_folders(tree);
-  if (fs::exists(trace)) {
-    static const Strings commands{"file",
-                                  "if",
-                                  "elseif",
-                                  "include",
-                                  "execute_process",
-                                  "try_compile",
-                                  "try_run",
-                                  "aux_source_directory"};
-    for_each_line(trace, [&](std::string_view line) {
-      // Few lines matter, and parsing them all would take longer than the configure.
-      constexpr std::string_view key = R"(],"cmd":")";
-      const std::size_t at = line.rfind(key);
-      if (at == std::string::npos || !contains(line.substr(0, at), "/"))
-        return;
-      const std::string_view rest = line.substr(at + key.size());
-      const std::string command = to_lower(rest.substr(0, rest.find('"')));
-      if (!contains(commands, command) && !command.starts_with("find_"))
-        return;
-      if (const Json call = Json::parse(line, nullptr, false); call.is_object())
-        watch_traced(command, call.at("args"), fs::path(call.value("file", "")).parent_path());
-    });
-  }
+  for (const ConfigureTrace::Call& call : trace.reads)
+    watch_traced(call.command, call.args, call.file.parent_path());
+  if (!trace.program.empty())
+    now_["program"][trace.program] = hash_environment();
+  if (trace.clock && now_["clock"].empty())
+    now_["clock"][std::to_string(*trace.clock)];
+  for (const std::string& file : trace.written)
+    now_["written"][file];
+  for (const std::string& file : known_subjects("written once"))
+    now_["written once"][file];
   now_["result"][""] = result;
   save_observations(place_.store, now_);
 }

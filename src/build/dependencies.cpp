@@ -4,6 +4,7 @@
 #include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <unordered_map>
@@ -32,6 +33,20 @@ Strings rule_words(std::string_view line, char escape) {
   }
   std::erase(words, "");
   return words;
+}
+
+std::string without_ninja_escapes(std::string_view value) {
+  std::string text;
+  for (std::size_t i = 0; i < value.size(); ++i)
+    text += value[i] == '$' && i + 1 < value.size() ? value[++i] : value[i];
+  return text;
+}
+
+/// False for the lines that CMake itself puts into a makefile's recipes.
+bool is_projects_command(std::string_view line) {
+  constexpr std::array own{"cmake_echo_color", "cmake_link_script", "cmake_symlink_",
+                           "cmake_clean_target.cmake", "touch_nocreate"};
+  return std::ranges::none_of(own, [&](const char* word) { return contains(line, word); });
 }
 
 /// Lines of any length; none if the file is absent.
@@ -66,6 +81,8 @@ public:
   }
 
   Dependencies read_make() {
+    for_each_long_line(tree_ / "CMakeFiles/TargetDirectories.txt",
+                       [&](std::string_view folder) { target_folders_.emplace(folder); });
     std::error_code absent;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(tree_, absent)) {
       const fs::path& file = entry.path();
@@ -74,7 +91,7 @@ public:
         read_linker_list(file, folder.parent_path());
       else if (file.filename() == "link.d") // CMake's own, from version 3.27 on.
         read_linker_list(file, folder.parent_path().parent_path());
-      else if (file.filename() == "build.make")
+      else if (file.filename() == "build.make" && target_folders_.contains(folder))
         read_makefile(file);
       else if (file.native().ends_with(".o.d") || file.native().ends_with("depend.make"))
         read_depfile(file);
@@ -152,10 +169,20 @@ private:
     const auto colon = std::ranges::find(words, ":");
     open_ = std::distance(colon, words.end()) > 1 &&
             !contains({"phony", "RERUN_CMAKE", "VERIFY_GLOBS"}, colon[1]);
-    if (open_) {
-      words.erase(colon + 1);
-      open_ = add_rule(words);
-    }
+    if (!open_)
+      return;
+    const bool is_custom = colon[1] == "CUSTOM_COMMAND";
+    for (auto word = words.begin(); is_custom && word != colon; ++word)
+      mark_generated(replace_all(*word, "${cmake_ninja_workdir}", ""));
+    // A custom target's own output never exists, so it runs in every build anyway.
+    may_be_script_ = is_custom && fs::exists(tree_ / words[0]);
+    words.erase(colon + 1);
+    open_ = add_rule(words);
+  }
+
+  void mark_generated(const std::string& name) {
+    const std::uint32_t id = id_of(name);
+    result_.files[id].is_generated = true;
   }
 
   void read_ninja_variable(std::string_view name, std::string_view value) {
@@ -163,10 +190,18 @@ private:
     if (name == "COMMAND" || name.ends_with("FLAGS") || name == "INCLUDES" ||
         name.starts_with("LINK_"))
       add_mentions(value);
-    if (name == "depfile") {
-      const Dependencies::Rule rule = result_.rules.back();
+    Dependencies::Rule& rule = result_.rules.back();
+    if (name == "COMMAND" && may_be_script_) {
+      rule.script = {.args = {"/bin/sh", "-c", without_ninja_escapes(value)}, .cwd = tree_};
+    } else if (name == "DEFINES") {
+      rule.definitions = value;
+    } else if ((name == "PRE_LINK" || name == "POST_BUILD") && value != ":") {
+      rule.has_link_commands = true;
+    } else if (name == "depfile") {
+      rule.script.reset();
+      const Ids outputs = rule.outputs;
       read_depfile(tree_ / join(rule_words(value, '$'), " "));
-      result_.rules.push_back({rule.outputs, {}}); // For the variables that follow.
+      result_.rules.push_back({outputs, {}}); // For the variables that follow.
     }
   }
 
@@ -225,21 +260,41 @@ private:
     const fs::path folder = file.parent_path();
     const std::string flags =
         fs::exists(folder / "flags.make") ? read_file(folder / "flags.make") : "";
-    bool is_custom = false;
+    std::string output; // Of the rule whose recipe comes next.
+    bool is_link = false;
     for_each_long_line(file, [&](std::string_view line) {
       if (line.starts_with('\t')) {
-        if (is_custom && !contains(line, "cmake_echo_color"))
-          add_mentions(line);
+        if (is_link && open_ && is_projects_command(line))
+          result_.rules.back().has_link_commands = true;
+        else if (!is_link && !output.empty() && !output.ends_with(".o"))
+          read_custom_recipe(line, output, file);
         return;
       }
-      const Strings words = rule_words(line, '\\');
-      open_ = !line.starts_with('#') && add_rule(words);
-      is_custom = open_ && !words[0].ends_with(".o") && !words.back().ends_with("/link.txt");
-      if (open_ && words.back().ends_with("/flags.make"))
+      const Strings words = line.starts_with('#') ? Strings() : rule_words(line, '\\');
+      output = contains(words, ":") ? words[0] : "";
+      open_ = add_rule(words);
+      is_link = !output.empty() && words.back().ends_with("/link.txt");
+      if (open_ && words.back().ends_with("/flags.make")) {
         add_mentions(flags);
-      else if (open_ && words.back().ends_with("/link.txt") && fs::exists(folder / "link.txt"))
+        result_.rules.back().definitions = flags;
+      } else if (open_ && is_link && fs::exists(folder / "link.txt")) {
         add_mentions(read_file(folder / "link.txt"));
+      }
     });
+  }
+
+  void read_custom_recipe(std::string_view line, const std::string& output,
+                          const fs::path& makefile) {
+    mark_generated(output);
+    if (!open_ || !is_projects_command(line))
+      return;
+    add_mentions(line);
+    Dependencies::Rule& rule = result_.rules.back();
+    if (contains(line, "cmake_transform_depfile")) // It comes last.
+      rule.script.reset();
+    else
+      rule.script = {.args = {"make", "-s", "-f", makefile.lexically_relative(tree_), "--", output},
+                     .cwd = tree_};
   }
 
   fs::path tree_;
@@ -247,6 +302,8 @@ private:
   std::unordered_map<std::string, std::uint32_t> ids_;
   std::unordered_map<std::uint64_t, Ids> mentions_; ///< By the command's hash.
   bool open_ = false;                               ///< The statement being read has a rule.
+  bool may_be_script_ = false;
+  std::set<fs::path> target_folders_; ///< A tree keeps those of former targets too.
 };
 
 } // namespace
@@ -254,6 +311,11 @@ private:
 Dependencies read_dependencies(Generator generator, const fs::path& tree) {
   DependencyReader reader(tree);
   return generator == Generator::Ninja ? reader.read_ninja() : reader.read_make();
+}
+
+bool Dependencies::compiles(const Rule& rule) const {
+  const std::string& output = files[rule.outputs.front()].path;
+  return output.ends_with(".o") || output.ends_with(".gch") || output.ends_with(".pch");
 }
 
 bool Dependencies::links(const Rule& rule) const {

@@ -4,6 +4,7 @@
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/support/quote.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace pgo_build {
@@ -21,6 +22,18 @@ Strings as_option_words(const Strings& words) {
 Strings ways_round(const fs::path& tree) {
   const fs::path file = tree / ways_round_name;
   return fs::exists(file) ? split(read_file(file), '\n') : Strings();
+}
+
+Strings ways_round_definitions(const fs::path& tree) {
+  const Strings starts{"PGO_BUILD_WITHOUT_", "PGO_BUILD_LINK_LAST_",
+                       "PGO_BUILD_UNINSTRUMENTED:", "PGO_BUILD_PROFILE_OPTIONS:"};
+  Strings definitions;
+  if (!ways_round(tree).empty())
+    for_each_line(tree / "CMakeCache.txt", [&](std::string_view line) {
+      if (std::ranges::any_of(starts, [&](const auto& start) { return line.starts_with(start); }))
+        definitions.push_back("-D" + std::string(line));
+    });
+  return definitions;
 }
 
 bool run_experiment(const Command& command, StepContext& context, const LineSink& listen) {
@@ -55,16 +68,33 @@ bool TargetFlags::link_last(const Strings& words, const std::string& target) {
   return cached_value(tree_, name).empty() && extend_lists({{name, words}});
 }
 
+bool TargetFlags::keep_in_links(const Strings& words, const Strings& targets) {
+  Strings definitions;
+  for (const std::string& target : targets) {
+    const std::string name = "PGO_BUILD_LINK_OPTIONS_OF_" + target;
+    Strings kept = shell_split(cached_value(tree_, name));
+    std::erase_if(kept, [&](const std::string& word) { return !contains(words, word); });
+    definitions.push_back(fmt::format("-D{}={}", name, cmake_option_words(kept)));
+  }
+  return define(definitions);
+}
+
 bool TargetFlags::extend_lists(const std::map<std::string, Strings>& lists) {
+  Strings definitions;
+  for (const auto& [name, items] : lists) {
+    Strings list = split(cached_value(tree_, name), ';');
+    append_new(list, items);
+    definitions.push_back(fmt::format("-D{}={}", name, join(list, ";")));
+  }
+  return define(definitions);
+}
+
+bool TargetFlags::define(const Strings& definitions) {
   if (stage_words_.empty())
     return false;
   context_.out().discard(tree_ / configured_marker_name);
   Command command{.args = {"cmake", "."}, .cwd = tree_, .env = without_make_flags()};
-  for (const auto& [name, items] : lists) {
-    Strings list = split(cached_value(tree_, name), ';');
-    append_new(list, items);
-    command.args.push_back(fmt::format("-D{}={}", name, join(list, ";")));
-  }
+  append(command.args, definitions);
   return run_experiment(command, context_);
 }
 

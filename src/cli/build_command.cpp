@@ -1,4 +1,5 @@
 // The main job: plan a pipeline, then print it or run it, and report.
+#include "pgo_build/build/fetched.hpp"
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/make_request.hpp"
 #include "pgo_build/pgo/stored.hpp"
@@ -173,6 +174,8 @@ std::optional<int> execute(const Plan& plan, const BuildArguments& given, Consol
     write_reports(secrets.hide_in(report), out);
     if (given.fresh)
       start_over(plan, out);
+    for (const std::string& note : follow_fetched_branches(plan))
+      console.note(note);
     const Schedule schedule{plan.request.jobs, given.until, given.rerun, given.low_disk};
     if (plan.request.tune.enabled)
       tuned = run_tuning(plan, schedule, out, installed_launcher(), console);

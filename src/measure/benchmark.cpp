@@ -1,5 +1,6 @@
 #include "pgo_build/measure/benchmark.hpp"
 
+#include "pgo_build/build/culprit.hpp"
 #include "pgo_build/measure/load.hpp"
 #include "pgo_build/workload/output_difference.hpp"
 #include "pgo_build/workload/variants.hpp"
@@ -16,13 +17,15 @@ constexpr double unasked_share = 0.03;
 constexpr double most_unasked_seconds = 300;
 
 struct Benchmark {
+  const Plan& plan;
+  Tree optimized;
   std::map<std::string, BoundWorkload> variants;
   /// Prefixes, by the folder of the copy that is timed: what a benchmark writes must not ship.
   std::map<fs::path, Prefix> copies;
   Seconds budget;
   bool budget_is_given = true;
   Strings simplest_first;
-  Strings changes; ///< What the variants have that the baseline lacks, apart from BOLT.
+  std::optional<BoundWorkload> before_bolt; ///< In the optimized tree as it is.
 
   [[nodiscard]] Commands preview() const {
     Commands commands;
@@ -80,25 +83,35 @@ private:
   }
 
   void compare_output(const Strings& differing, StepContext& context) const {
-    const auto running = [&](const std::string& name) -> RunOnce {
-      return [&, name](Recorder& recorder, Output output) {
-        return run_workload(variants.at(name), recorder, context, output);
-      };
-    };
-    const Workload& workload = baseline().workload;
-    // The simplest comes first, so BOLT is the cause only where the build before it agrees.
     for (const std::string& name : simplest_first) {
       if (!contains(differing, name))
         continue;
-      Strings evidence = find_output_difference(workload, running(baseline_name), running(name),
-                                                context.out().root());
-      if (evidence.empty() && workload.same_output.value_or(false))
+      Strings evidence = difference_in(variants.at(name), context);
+      if (evidence.empty() && baseline().workload.same_output.value_or(false))
         evidence = {"it did in a timed round, and not when it was repeated"};
-      const bool is_bolts = simplest_first.size() > 2 && name == simplest_first.back();
       if (!evidence.empty())
         throw output_differs(baseline().title(), "the variant \"" + name + "\"", "the baseline",
-                             is_bolts ? Strings{"BOLT"} : changes, evidence);
+                             causes_in(name, context), evidence);
     }
+  }
+
+  Strings difference_in(const BoundWorkload& variant, StepContext& context) const {
+    const auto running = [&](const BoundWorkload& bound) -> RunOnce {
+      return [&](Recorder& recorder, Output output) {
+        return run_workload(bound, recorder, context, output);
+      };
+    };
+    return find_output_difference(baseline().workload, running(baseline()), running(variant),
+                                  context.out().root());
+  }
+
+  Strings causes_in(const std::string& name, StepContext& context) const {
+    const auto tree_differs = [&] {
+      return !difference_in(before_bolt.value_or(variants.at(name)), context).empty();
+    };
+    if (before_bolt && !tree_differs())
+      return {"BOLT"};
+    return find_culprit(plan, optimized, tree_differs, context);
   }
 
   Timed measure(StepContext& context) const {
@@ -153,11 +166,12 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
   }
   return plan.graph.add(step, [&plan, &workload, candidates, id = step.id](const Results& results) {
     const Request& request = plan.request;
-    Benchmark benchmark{.budget = Seconds(request.benchmark_seconds()),
+    Benchmark benchmark{.plan = plan,
+                        .optimized = candidates.back().tree,
+                        .budget = Seconds(request.benchmark_seconds()),
                         .budget_is_given = !request.measure.against_reference ||
                                            request.measure.seconds ||
                                            request.pipeline.benchmark_seconds};
-    benchmark.changes = changes_to_program(request);
     if (!benchmark.budget_is_given)
       benchmark.budget =
           Seconds(std::min(unasked_share * results.cpu_seconds(), most_unasked_seconds));
@@ -166,8 +180,12 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
       Variant variant = tree_variant(plan, timed.tree, results);
       for (const auto& [target, file] : timed.installed)
         variant.files[target] = file;
+      variant.replay_tree = candidates.back().tree.path; // Every compiler gets the same commands.
+      if (timed.bolt)
+        benchmark.before_bolt = bind_workload(plan, id, Role::Benchmark, workload, variant);
       if (timed.bolt && results.is_dry_run()) {
         variant = prefix_variant(plan, timed.tree, *timed.prefix, workload, results);
+        variant.replay_tree = candidates.back().tree.path;
       } else if (timed.bolt) {
         Prefix copy = results[*timed.prefix];
         const fs::path folder = plan.layout.work(id + "/" + timed.name);
@@ -175,10 +193,7 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
         copy.root = folder;
         copy.stand_in(variant, reaches_into_the_tree(plan, workload));
       }
-      variant.replay_tree = candidates.back().tree.path; // Every compiler gets the same commands.
       benchmark.simplest_first.push_back(timed.name);
-      if (timed.bolt && benchmark.simplest_first.size() == 2)
-        benchmark.changes.emplace_back("BOLT");
       benchmark.variants.emplace(
           timed.name, bind_workload(plan, id, Role::Benchmark, workload, std::move(variant)));
     }

@@ -35,7 +35,7 @@ constexpr std::string_view shared_flags =
     "-no-canonical-prefixes --target=* --gcc-toolchain=* --gcc-install-dir=* --sysroot=* "
     "--gcc-triple=* --config=* --config-system-dir=* --config-user-dir=* --no-default-config "
     "-g -g0 -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gdwarf-4 -gdwarf-5 -gmlt "
-    "-gline-tables-only -gcolumn-info -gno-column-info -Wa,--noexecstack "
+    "-gline-tables-only -gcolumn-info -gno-column-info -gno-split-dwarf -Wa,--noexecstack "
     "-fvisibility=* -ftls-model=* -fcf-protection -fcf-protection=* -falign-functions=* "
     "-ftrivial-auto-var-init=* -fstrict-flex-arrays=* -ffp-contract=on -ffp-contract=off "
     "-fno-fast-math -fno-sanitize=* -fno-fat-lto-objects -fno-modules "

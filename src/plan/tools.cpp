@@ -59,10 +59,15 @@ void take_preset(const Request& request, Tools& tools) {
                                join(names, ", "));
     return;
   }
-  tools.preset = read_preset(request.source, name);
-  // As in CMake's build and test presets, it holds for all that follows the configure.
-  for (const auto& [variable, value] : tools.preset.environment)
-    setenv(variable.c_str(), value.c_str(), 1);
+  // As in CMake's build and test presets, its environment holds for all that follows the configure.
+  // So a later plan must not read it again: $penv{NAME} would take in the preset's own value.
+  static std::map<std::pair<fs::path, std::string>, Preset> applied;
+  const std::pair key(request.source, name);
+  if (!applied.contains(key))
+    for (const auto& [variable, value] :
+         applied.emplace(key, read_preset(request.source, name)).first->second.environment)
+      setenv(variable.c_str(), value.c_str(), 1);
+  tools.preset = applied.at(key);
 }
 
 /// The C compiler that goes with a C++ compiler's name.

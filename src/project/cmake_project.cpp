@@ -44,7 +44,7 @@ public:
     invocation.add_default("CMAKE_INSTALL_PREFIX", layout_.final_folder());
     invocation.add_default("CMAKE_BUILD_RPATH_USE_ORIGIN", "ON");
     invocation.add_default("CMAKE_EXPORT_COMPILE_COMMANDS", "ON");
-    invocation.add_default("PGO_BUILD_FETCH_DIR", layout_.hidden() / "fetched");
+    invocation.add_default("PGO_BUILD_FETCH_DIR", layout_.fetched());
 
     const auto pass = [&](const std::string& name, const std::string& value) {
       if (!value.empty())
@@ -151,6 +151,7 @@ private:
     if (!stage.counter_profile.empty())
       flags.add(profile_use_flags(compiler, stage.counter_profile, tree));
     flags.add(lto_flags(compiler, stage.lto, "thinlto-cache"));
+    flags.add(whole_debug_info_flags(compiler));
     return flags.add(stage.flags);
   }
 

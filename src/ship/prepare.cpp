@@ -76,11 +76,10 @@ void strip_prefix(const Plan& plan, const Prefix& prefix, StepContext& context) 
     const fs::path name = file.lexically_relative(prefix.root);
     if ((!all && std::ranges::count(prefix.to_strip, name) == 0) || read_elf(file).is_debug_file)
       continue;
-    if (llvm_strip.empty()) {
-      context.warn(name.string() + " ships with its symbols: the project's own strip would spoil "
-                                   "BOLT's work, and llvm-strip is not installed");
-      continue;
-    }
+    if (llvm_strip.empty())
+      throw failure("the project strips " + name.string() +
+                        ", and only llvm-strip can do that after BOLT",
+                    "install llvm-strip, or use --bolt=off");
     context.check(strip_command(llvm_strip, file, stripped, prefix.root), fix);
     // Some strips rearrange what BOLT wrote, exit 0, and leave a program that crashes.
     if (hash_loaded_image(stripped) != hash_loaded_image(file))

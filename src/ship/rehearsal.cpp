@@ -1,5 +1,6 @@
 #include "pgo_build/ship/rehearsal.hpp"
 
+#include "pgo_build/build/culprit.hpp"
 #include "pgo_build/ship/sandbox.hpp"
 #include "pgo_build/workload/variants.hpp"
 
@@ -34,6 +35,9 @@ struct Rehearsal {
   std::vector<Scene> scenes;
   Prefix shipped;
   Prefix before_bolt; ///< Without a root if BOLT's files do not ship.
+  Prefix unstripped;
+  Tree tree;   ///< The one that `shipped` was made from.
+  Variant own; ///< Its files.
 
   [[nodiscard]] Commands preview() const {
     return {{.args = {"<the quickest training workload of each shipped file>"},
@@ -64,9 +68,9 @@ struct Rehearsal {
   }
 
 private:
-  WorkloadResult attempt(const Scene& scene, const Variant& tree, const Prefix& prefix,
+  WorkloadResult attempt(const Scene& scene, const Variant& host, const Prefix& prefix,
                          StepContext& context, bool from_tree = false) const {
-    return sandbox.bind(Role::Training, scene.workload, tree, prefix, from_tree).run(context);
+    return sandbox.bind(Role::Training, scene.workload, host, prefix, from_tree).run(context);
   }
 
   void compare_output(const Scene& scene, StepContext& context) const {
@@ -75,23 +79,44 @@ private:
     if (OutFolder::is_discarded(reference.tree) ||
         (!scene.baseline && training_stage_is_special(request.pipeline)))
       return;
-    const auto difference_in = [&](const Prefix& prefix) {
+    const auto difference_in = [&](const Variant& host, const Prefix& prefix) {
       return find_output_difference(
           scene.workload, sandbox.bind(Role::Training, scene.workload, reference, {}).once(context),
-          sandbox.bind(Role::Training, scene.workload, scene.host, prefix).once(context),
+          sandbox.bind(Role::Training, scene.workload, host, prefix).once(context),
           context.out().root());
     };
-    const Strings evidence = difference_in(shipped);
+    const Strings evidence = difference_in(scene.host, shipped);
     if (evidence.empty())
       return;
-    const bool has_bolt = !before_bolt.root.empty() && !OutFolder::is_discarded(before_bolt.root);
-    const bool is_late = has_bolt && difference_in(before_bolt).empty();
-    Strings causes = is_late ? Strings{"BOLT"} : changes_to_program(request);
-    if (request.ship.strip && is_late == has_bolt)
-      causes.emplace_back("--strip");
+    const auto differs = [&](const Variant& host, const Prefix& prefix) {
+      return !difference_in(host, prefix).empty();
+    };
     throw output_differs(title_of(Role::Training, scene.workload), "the files about to ship",
-                         scene.baseline ? "the baseline" : "the build that it trained", causes,
-                         evidence);
+                         scene.baseline ? "the baseline" : "the build that it trained",
+                         find_causes(scene, differs, context), evidence);
+  }
+
+  /// Goes back from the files about to ship, through BOLT and the install, to the stage's flags.
+  Strings find_causes(const Scene& scene,
+                      const std::function<bool(const Variant&, const Prefix&)>& is_wrong,
+                      StepContext& context) const {
+    const auto is_there = [](const Prefix& prefix) {
+      return !prefix.root.empty() && !OutFolder::is_discarded(prefix.root);
+    };
+    if (sandbox.plan.request.ship.strip && is_there(unstripped) &&
+        !is_wrong(scene.host, unstripped))
+      return {"--strip"};
+    if (is_there(before_bolt) && !is_wrong(scene.host, before_bolt))
+      return {"BOLT"};
+    if (OutFolder::is_discarded(tree.path))
+      return changes_to_program(sandbox.plan.request);
+    Variant in_tree = scene.host;
+    for (const auto& [target, file] : own.files)
+      in_tree.files[target] = file;
+    const auto is_wrong_in_tree = [&] { return is_wrong(in_tree, {}); };
+    if (!is_wrong_in_tree())
+      return {"the install: the program is right in its build folder"};
+    return find_culprit(sandbox.plan, tree, is_wrong_in_tree, context);
   }
 
   void judge(const Scene& scene, const WorkloadResult& result, StepContext& context) const {
@@ -118,15 +143,15 @@ private:
       throw refusal("passes with them inside the build folder",
                     "it uses a file that is not installed: give that an install rule, or list its "
                     "target in \"targets\"");
-    if (!result.crashed && !can_compare)
-      return excuse("--low-disk deleted the build that it trained, which could tell why");
     if (!result.crashed && training_stage_is_special(request.pipeline))
       return excuse("it may need the settings of the instrumented stage");
-    const Strings changes = changes_to_program(request);
-    throw refusal(
-        "passed on the build that it trained",
-        "look for undefined behaviour (-fsanitize=address,undefined)" +
-            (changes.empty() ? "" : ", and at what only they have: " + join(changes, ", ")));
+    const auto fails = [&](const Variant& host, const Prefix& prefix) {
+      return attempt(scene, host, prefix, context).failure.has_value();
+    };
+    const Strings causes = find_causes(scene, fails, context);
+    throw refusal("passed on the build that it trained" +
+                      (causes.empty() ? "" : "; " + describe_causes(causes)),
+                  "look for undefined behaviour (-fsanitize=address,undefined)");
   }
 };
 
@@ -137,10 +162,18 @@ StepId add_rehearsal(Plan& plan, const Shipment& shipment, const StepIds& after)
   shipment.wait_for_builds(step, std::ranges::any_of(plan.trainings, [&](const TrainingRun& run) {
                              return reaches_into_the_tree(plan, run.workload);
                            }));
+  for (const Candidate& candidate : shipment.candidates)
+    step.after.push_back(*candidate.prefix);
   wait_for_training(plan, step);
   return plan.graph.add(step, [&plan, shipment, id = step.id](const Results& results) {
-    Rehearsal rehearsal{{plan, id}, {}, shipment.prefix(results), shipment.before_bolt(results)};
-    const Variant own = tree_variant(plan, shipment.chosen(results).tree, results);
+    const Candidate& chosen = shipment.chosen(results);
+    const Variant own = tree_variant(plan, chosen.tree, results);
+    Rehearsal rehearsal{.sandbox = {plan, id},
+                        .shipped = shipment.prefix(results),
+                        .before_bolt = shipment.before_bolt(results),
+                        .unstripped = results[*chosen.prefix],
+                        .tree = chosen.tree,
+                        .own = own};
     for (const PassedTraining& training : choose_rehearsal(plan, rehearsal.shipped, results)) {
       const Variant trained = tree_variant(plan, training.run->tree, results);
       rehearsal.scenes.push_back({with_time_limit(training), trained,

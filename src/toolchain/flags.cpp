@@ -23,6 +23,11 @@ Flags prefix_map_flags(const Toolchain& toolchain, const fs::path& tree) {
   return {.compile = {"-ffile-prefix-map=" + tree.string() + "=."}};
 }
 
+Flags whole_debug_info_flags(const Toolchain& toolchain) {
+  return {.compile = {"-gno-split-dwarf"},
+          .lto_link = {toolchain.is_clang() ? "-Wl,-plugin-opt=dwo_dir=" : "-gno-split-dwarf"}};
+}
+
 Flags instrument_flags(const Toolchain& toolchain, Counters counters, const fs::path& tree) {
   if (counters == Counters::None)
     return {};

@@ -1,5 +1,7 @@
 #include "pgo_build/workload/output_difference.hpp"
 
+#include "pgo_build/build/culprit.hpp"
+
 #include <algorithm>
 #include <csignal>
 #include <fmt/format.h>
@@ -108,26 +110,10 @@ Strings find_output_difference(const Workload& workload, const RunOnce& referenc
   return failed ? Strings() : first_difference(expected, found);
 }
 
-Strings changes_to_program(const Request& request) {
-  const Pipeline& pipeline = request.pipeline;
-  Strings changes;
-  for (const auto& [is_made, name] :
-       {std::pair<bool, std::string>{request.uses_pgo(), "the profile"},
-        {does_lto(pipeline.lto), "LTO"},
-        {!pipeline.allocator.empty() && pipeline.allocator != "system",
-         "the allocator " + pipeline.allocator},
-        {pipeline.non_pie || pipeline.static_cxx, "the way of linking"},
-        {pipeline.stages.contains(StageKind::Optimized), "the optimized stage's own settings"}})
-    if (is_made)
-      changes.push_back(name);
-  return changes;
-}
-
 Error output_differs(const std::string& title, const std::string& variant,
                      const std::string& reference, const Strings& causes, Strings evidence) {
   if (!causes.empty())
-    evidence.push_back((causes.size() == 1 ? "the cause is " : "the cause is one of: ") +
-                       join(causes, ", "));
+    evidence.push_back(describe_causes(causes));
   return {ExitCode::GateFailed,
           fmt::format("the output of {} in {} differs from that in {}", title, variant, reference),
           "look for undefined behaviour (-fsanitize=address,undefined); if the difference is "

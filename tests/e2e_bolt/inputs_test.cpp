@@ -51,19 +51,19 @@ TEST_F(BoltInput, AStaticLibraryAloneIsRefusedBeforeItIsBuiltButAutoGoesOnWithou
   EXPECT_TRUE(fs::exists(final / "lib/libwork.a"));
 }
 
-TEST_F(BoltInput, DebugInfoStaysRightOrIsNamed) {
+TEST_F(BoltInput, DebugInfoStaysRightOrIsRefused) {
   project.cmake(R"(foreach(form gz gsplit-dwarf gdwarf64)
   add_executable(${form} main.c)
   target_compile_options(${form} PRIVATE -g -${form})
 endforeach()
 target_link_options(gz PRIVATE -gz))");
-  project.pipeline(R"({"targets": ["gz", "gsplit-dwarf", "gdwarf64"], "train": [{"shell":
-    "${target:gz} 9; ${target:gsplit-dwarf} 9; ${target:gdwarf64} 9"}]})");
-  EXPECT_THAT(project.succeed().warnings(),
-              AllOf(HasSubstr("bin/gdwarf64 ships without its debug info"),
-                    HasSubstr("bin/gsplit-dwarf has split debug info"), Not(HasSubstr("bin/gz"))));
+  EXPECT_THAT(project.run({"--target=gdwarf64", "--train=${target:gdwarf64} 9"}),
+              ExitsSaying(2, "BOLT damages 64-bit debug info"));
+  project.pipeline(R"({"targets": ["gz", "gsplit-dwarf"], "train": [{"shell":
+    "${target:gz} 9; ${target:gsplit-dwarf} 9"}]})");
+  EXPECT_THAT(project.succeed().warnings(), Not(HasSubstr("debug")));
   EXPECT_TRUE(read_dwarf(final / "bin/gz").compressed);
-  EXPECT_FALSE(has_section(final / "bin/gdwarf64", ".debug_info"));
+  EXPECT_FALSE(read_dwarf(final / "bin/gsplit-dwarf").split);
   for (const char* name : {"bin/gz", "bin/gsplit-dwarf"})
     EXPECT_THAT(output_of({.args = {llvm_tool(22, "llvm-nm"), "-l", final / name}}),
                 testing::ContainsRegex("T work\t[^\n]*main.c:4"));

@@ -35,9 +35,14 @@ TEST(IdleRerun, DoesNotRepeatACommandWhoseDepfileListsNothing) {
 
 TEST_F(Current, EachKindOfInputIsSeenByItself) {
   expect_current();
-  for (const char* dial : {"option", "read_outside", "glob_outside", "toolchain_file", "variable",
-                           "tag", "header", "shadow", "has_include", "undeclared", "response_file",
-                           "cpath", "library", "rival_library"}) {
+  for (const char* dial : {"option",         "read_outside",     "glob_outside",
+                           "toolchain_file", "variable",         "tag",
+                           "header",         "shadow",           "has_include",
+                           "undeclared",     "response_file",    "cpath",
+                           "library",        "rival_library",    "script",
+                           "script_outside", "script_variable",  "process_outside",
+                           "embedded",       "embedded_outside", "leftover",
+                           "leftover"}) {
     SCOPED_TRACE(dial);
     turn(dial, Manner::MovedInWithAnOlderDate);
     expect_current();
@@ -58,8 +63,8 @@ TEST_F(Current, EachKindOfInputIsSeenByItself) {
 TEST_F(Current, WithMakeAndUnderAnOuterMake) {
   const Strings make{"--use-make", "--compiler", "gcc"};
   expect_current(make);
-  for (const char* dial :
-       {"header", "undeclared", "response_file", "linker_script", "rival_library"}) {
+  for (const char* dial : {"header", "undeclared", "response_file", "linker_script",
+                           "rival_library", "script_outside", "embedded_outside"}) {
     SCOPED_TRACE(dial);
     turn(dial, Manner::UnderItsOldDate);
     expect_current(make);
@@ -73,6 +78,7 @@ TEST_F(Current, WithMakeAndUnderAnOuterMake) {
 
 TEST_F(Current, ANewCheckoutRecompilesOnlyWhatDiffers) {
   expect_current();
+  expect_current(); // The first configure added a file to the source folder.
   check_out_anew();
   EXPECT_EQ(expect_current().ran(), Strings());
   check_out_anew();
@@ -96,7 +102,7 @@ TEST(Rerun, NeverDatesASourceThroughALinkInTheTree) {
   EXPECT_TRUE(fs::last_write_time(project.source / "include/offset.h") == date);
 }
 
-TEST(Rerun, SeesTheCompilersConfigurationAndKeepsAnEarlierReleasesObjects) {
+TEST(Rerun, SeesTheCompilersConfiguration) {
   const Project project;
   project.edit("main.c", "+ 3", "+ OFFSET");
   const fs::path wrapper = project.scratch.write(
@@ -110,14 +116,6 @@ TEST(Rerun, SeesTheCompilersConfigurationAndKeepsAnEarlierReleasesObjects) {
     project.succeed(args);
     EXPECT_EQ(output_of({.args = {tree / "app", "1"}}), fmt::format("{}\n", offset + 1));
   }
-
-  // Such a release kept no lists of inputs, and its stamp depended on the profile runtime.
-  fs::remove_all(project.out / ".pgo-build/inputs");
-  fs::remove(tree / ".pgo-build-linked-objects");
-  write_file(tree / ".pgo-build-tree", hash_text("with another runtime"));
-  project.succeed(args);
-  const std::string log = read_file(project.out / "logs/instrumented.build.log");
-  EXPECT_TRUE(contains(log, "Linking") && !contains(log, "Building")) << log;
 }
 
 struct Way {
@@ -131,7 +129,10 @@ protected:
 
   /// Returns what it did.
   std::string edit_at_random() {
-    const Strings dials = names();
+    Strings dials = names();
+    if (contains(GetParam().args, "--low-disk")) // Without a tree, no script can be asked again.
+      for (const char* unseen : {"script_outside", "process_outside"})
+        std::erase(dials, unseen);
     const std::size_t choice = below(dials.size() + 6);
     if (choice >= dials.size())
       return edit_no_dial(choice - dials.size());

@@ -19,7 +19,12 @@ list(LENGTH parts glob_outside)
 execute_process(COMMAND git describe --tags WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
                 OUTPUT_VARIABLE tag OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(variable $ENV{DIAL})
-foreach(name option read read_outside header_read glob glob_outside tag variable)
+execute_process(COMMAND sh ${CMAKE_SOURCE_DIR}/print.sh ../outside/process.txt
+                OUTPUT_VARIABLE process_outside OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT EXISTS ${CMAKE_SOURCE_DIR}/second/leftover.h)
+  configure_file(leftover.in made/leftover.h)
+endif()
+foreach(name option read read_outside header_read glob glob_outside tag variable process_outside)
   string(APPEND shown "SHOW(${name}, ${${name}})\n")
 endforeach()
 file(WRITE ${CMAKE_BINARY_DIR}/configured.h "${shown}")
@@ -27,8 +32,11 @@ file(WRITE ${CMAKE_SOURCE_DIR}/last-configured.txt "${CMAKE_BINARY_DIR}")
 
 add_custom_command(OUTPUT generated.h DEPENDS declared.txt
   COMMAND cat ${CMAKE_SOURCE_DIR}/declared.txt ${CMAKE_SOURCE_DIR}/undeclared.txt > generated.h)
-add_executable(app main.c other.c generated.h)
-target_include_directories(app PRIVATE first second ${CMAKE_BINARY_DIR})
+add_custom_command(OUTPUT scripted.h COMMAND sh ${CMAKE_SOURCE_DIR}/script.sh > scripted.h)
+add_executable(app main.c other.c embeds.c generated.h scripted.h)
+target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR}/made first second ${CMAKE_BINARY_DIR})
+set_source_files_properties(embeds.c PROPERTIES COMPILE_DEFINITIONS
+  "INSIDE=\"${CMAKE_SOURCE_DIR}/embedded.txt\";OUTSIDE=\"${outside}/embedded.txt\"")
 set_source_files_properties(other.c PROPERTIES COMPILE_OPTIONS @${outside}/flags.rsp)
 target_link_directories(app PRIVATE ${outside}/first ${outside}/second)
 target_link_libraries(app library script rival)
@@ -41,13 +49,18 @@ execute_process(COMMAND sh ${outside}/hook.sh ${stage}.configure))cmake";
 
 constexpr const char* dials_main = R"(#include <stdio.h>
 #include <cpath.h>
+#include <leftover.h>
 #include <shadowed.h>
 #include "header.h"
 #include "version.h"
 #define SHOW(name, number) printf(#name "=%d\n", number);
 int library(void), script(void), rival(void), source(void), response_file(void);
+extern const char embedded[];
 int main(void) {
+  fputs(embedded, stdout);
+  SHOW(leftover, LEFTOVER)
 #include "configured.h"
+#include "scripted.h"
 #include "generated.h"
   SHOW(header, HEADER) SHOW(cpath, CPATH) SHOW(shadow, SHADOW) SHOW(toolchain_file, TOOLCHAIN)
   SHOW(library, library()) SHOW(linker_script, script()) SHOW(rival_library, rival())
@@ -67,6 +80,12 @@ Dials::Dials() {
   project.write("main.c", dials_main);
   project.write("second/shadowed.h", "#define SHADOW 0\n");
   project.write("data/notes", "");
+  project.write("leftover.in", "#define LEFTOVER 0\n");
+  project.write("print.sh", R"(cd "${0%/*}" && cat "$@")");
+  project.write("script.sh", R"sh(sh "${0%/*}/print.sh" script.txt ../outside/script.txt
+                                  echo "SHOW(script_variable, $SCRIPT_DIAL)")sh");
+  project.write("embeds.c", R"(__asm__(".section .rodata\n.globl embedded\nembedded:\n"
+    ".incbin \"" INSIDE "\"\n.incbin \"" OUTSIDE "\"\n.byte 0\n.text");)");
   write_file(outside / "second/librival.a", library_returning("rival", "0"));
   write_file(outside / "hook.sh", R"(pending=${0%/*}/../pending-$1
                                      if test -e "$pending"; then sh "$pending"; rm "$pending"; fi)");
@@ -98,6 +117,11 @@ void Dials::add_file_dials() {
   add_file_dial("read", "VERSION", "@");
   add_file_dial("declared", "declared.txt", "SHOW(declared, @)");
   add_file_dial("undeclared", "undeclared.txt", "SHOW(undeclared, @)");
+  add_file_dial("script", "script.txt", "SHOW(script, @)");
+  add_file_dial("script_outside", outside / "script.txt", "SHOW(script_outside, @)");
+  add_file_dial("process_outside", outside / "process.txt", "@");
+  add_file_dial("embedded", "embedded.txt", "embedded=@");
+  add_file_dial("embedded_outside", outside / "embedded.txt", "embedded_outside=@");
   add_file_dial("read_outside", outside / "value.txt", "@");
   add_file_dial("response_file", outside / "flags.rsp", "-DRESPONSE=@");
   add_file_dial("toolchain_file", outside / "toolchain.cmake",
@@ -130,11 +154,16 @@ void Dials::add_other_dials() {
   };
   toggle("shadow", project.source / "first/shadowed.h",
          [this](const std::string& file) { put(file, "#define SHADOW 1\n"); });
+  toggle("leftover", project.source / "second/leftover.h",
+         [this](const std::string& file) { put(file, "#define LEFTOVER 1\n"); });
   toggle("has_include", project.source / "optional.h",
          [this](const std::string& file) { put(file, ""); });
   toggle("rival_library", outside / "first/librival.a",
          [this](const std::string& file) { put(file, library_returning("rival", "1")); });
   setters_["variable"] = [this](const std::string& number) { project.env["DIAL"] = number; };
+  setters_["script_variable"] = [this](const std::string& number) {
+    project.env["SCRIPT_DIAL"] = number;
+  };
   setters_["cpath"] = [this](const std::string& number) {
     project.env["CPATH"] = outside / ("include" + number);
     write_file(outside / ("include" + number) / "cpath.h", "#define CPATH " + number + "\n");

@@ -27,6 +27,37 @@ TEST(SameProgram, AnotherAnswerDoesNotShipUntilItIsAccepted) {
   EXPECT_EQ(project.run().exit_code, 0);
 }
 
+TEST(SameProgram, AnExperimentFindsWhichChangeMadeTheDifference) {
+  const Project project;
+  project.write("main.c", R"(#include <stdio.h>
+                             __attribute__((weak)) int mi_version(void);
+                             int main(void) { printf("answer %d\n", mi_version != 0); })");
+  const Strings all{"--allocator=mimalloc", "--lto=thin", "--non-pie"};
+  EXPECT_THAT(project.run(all), ExitsSaying(3, "the cause is the allocator mimalloc"));
+  project.write("main.c", tells_its_profile);
+  EXPECT_THAT(project.run(all), ExitsSaying(3, "the cause is the profile"));
+  project.write("main.c", R"(#include <elf.h>
+                             #include <stdio.h>
+                             extern Elf64_Ehdr __ehdr_start;
+                             int main(void) { printf("answer %d\n", __ehdr_start.e_type); })");
+  Strings timed = all;
+  append(timed, {"--benchmark=${target:app}", "--benchmark-time=0.1"});
+  EXPECT_THAT(project.run(timed), ExitsSaying(3, "the cause is the way of linking"));
+}
+
+TEST(SameProgram, SplitDebugInfoIsInTheFileThatShips) {
+  for (const char* compiler : {"gcc", "clang-22"}) {
+    const Project project;
+    project.cmake("add_executable(app main.c)\n"
+                  "target_compile_options(app PRIVATE -Werror -g -gsplit-dwarf)\n"
+                  "target_link_options(app PRIVATE -gsplit-dwarf)");
+    project.succeed({"--compiler", compiler, "--lto=thin"});
+    const std::string info = output_of(
+        {.args = {llvm_tool(22, "llvm-dwarfdump"), "--debug-info", project.out / "final/bin/app"}});
+    EXPECT_THAT(info, HasSubstr("DW_TAG_base_type")) << compiler;
+  }
+}
+
 TEST(SameProgram, OneThatPrintsItsOwnPathAndAddressShips) {
   const Project project;
   project.write("main.c", R"(#include <stdio.h>

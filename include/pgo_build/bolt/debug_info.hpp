@@ -1,16 +1,24 @@
-// Keeps a file's debug info right through BOLT, or warns of what becomes of it.
+// Keeps a file's debug info right through BOLT, or stops the run.
 #pragma once
 
 #include "pgo_build/engine/step_context.hpp"
+#include "pgo_build/plan/request.hpp"
 #include "pgo_build/support/dwarf.hpp"
 
 namespace pgo_build {
+
+inline constexpr const char* without_debug_info = "-update-debug-sections=0";
+
+inline bool wants_debug_info(const Request& request) {
+  return !request.ship.strip && !contains(request.pipeline.bolt_args, without_debug_info);
+}
 
 struct DebugSettings {
   fs::path llvm_objcopy; ///< Empty if there is none.
   fs::path tree;         ///< Where the build left its .dwo files.
   fs::path dwo_folder;   ///< Gets the rewritten ones.
   bool by_gcc = false;
+  bool is_wanted = true; ///< False if it is stripped anyway, or the user gave it up.
 };
 
 class DebugInfo {

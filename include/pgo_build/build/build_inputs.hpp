@@ -26,7 +26,10 @@ public:
 
   /// Comes before the build tool. Returns the change for which it deleted outputs, if any.
   std::string before_build(const OutFolder& out);
-  /// One of these comes after it. If a kill prevents that, the next `before_build` makes up for it.
+  /// A build may write a header, as an external project does, after the tool has passed over the
+  /// objects that include it. Deletes those. True if the tool must thus run again.
+  bool delete_overtaken(const OutFolder& out);
+  /// One of these comes last. If a kill prevents that, the next `before_build` makes up for it.
   void after_build(bool did_work, const OutFolder& out);
   /// Never throws: the build has its own error.
   void after_failed_build(const OutFolder& out);

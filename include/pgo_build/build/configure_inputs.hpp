@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo_build/build/compiler_setup.hpp"
+#include "pgo_build/build/configure_trace.hpp"
 #include "pgo_build/build/observations.hpp"
 
 namespace pgo_build {
@@ -12,8 +13,8 @@ class ConfigureInputs {
 public:
   struct Place {
     fs::path store; ///< Outside the tree, so that it outlives --low-disk.
-    fs::path source;
-    Paths ignored; ///< Files in the source folder that only pgo-build reads or writes.
+    SourceFolder source;
+    fs::path followed_branches; ///< See fetched.hpp.
     CompilerSetup setup;
   };
 
@@ -22,20 +23,32 @@ public:
 
   /// Empty if nothing changed since the last `record`.
   [[nodiscard]] std::string find_change() const;
+  /// A program that the last configure ran, and whose inputs are unknown; empty if there is none.
+  [[nodiscard]] std::string unlisted_program() const;
+  /// True if such a program would now get other environment variables.
+  [[nodiscard]] bool has_other_environment() const;
+  /// Makes string(TIMESTAMP) give what it gave last time, and `record` keep that time.
+  Environment keep_clock();
 
   /// Each compares with what an earlier run recorded.
   [[nodiscard]] bool has_same_source() const;
   [[nodiscard]] bool has_same_result(const std::string& result) const;
 
-  /// Arguments that make CMake write its trace.
-  static Strings trace_arguments(const fs::path& trace);
-  /// The trace may be absent. `result` stands for what the configure made.
-  void record(const fs::path& tree, const fs::path& trace, const std::string& result);
+  /// The files that the last configure wrote, that this one did not, and that are still there.
+  [[nodiscard]] Strings no_longer_written(const ConfigureTrace& trace) const;
+  /// Notes files that a configure writes only into an empty tree, which thus are no leftovers.
+  void note_written_once(const Strings& files, const ConfigureTrace& trace);
+  /// Notes what the custom commands make. Returns what they made last time, and no longer do.
+  Strings note_generated(const std::set<std::string>& files, const ConfigureTrace& trace);
+
+  /// `result` stands for what the configure made.
+  void record(const fs::path& tree, const ConfigureTrace& trace, const std::string& result);
 
 private:
   [[nodiscard]] std::string look(const std::string& kind, const std::string& subject) const;
   [[nodiscard]] bool was(const std::string& kind, const std::string& subject,
                          const std::string& value) const;
+  [[nodiscard]] Strings known_subjects(const std::string& kind) const;
   void watch(const std::string& kind, const std::string& subject);
   void watch_path(const std::string& kind, const fs::path& path);
   void watch_traced(const std::string& command, const Strings& args, const fs::path& folder);

@@ -12,15 +12,20 @@ struct Dependencies {
   using Ids = std::vector<std::uint32_t>; ///< Places in `files`.
 
   struct File {
-    std::string path;      ///< Absolute.
-    bool is_made = false;  ///< Some rule makes it.
-    bool is_named = false; ///< False if only the text of a command suggests that it is read.
+    std::string path;          ///< Absolute.
+    bool is_made = false;      ///< Some rule makes it.
+    bool is_named = false;     ///< False if only the text of a command suggests that it is read.
+    bool is_generated = false; ///< A custom command makes it.
   };
   struct Rule {
     Ids outputs;
     Ids inputs;
+    std::optional<Command> script;  ///< Set for a custom command without a depfile.
+    bool has_link_commands = false; ///< The project's own, as PRE_LINK and POST_BUILD add them.
+    std::string definitions;        ///< The -D flags of a compile.
   };
 
+  [[nodiscard]] bool compiles(const Rule& rule) const;
   [[nodiscard]] bool links(const Rule& rule) const;
   /// Deletes those of a rule's outputs that lie in the tree. False if there were none.
   bool delete_outputs(const Rule& rule, const OutFolder& out) const;

@@ -17,6 +17,15 @@ using Observations = std::map<std::string, std::map<std::string, std::string>>;
 /// earlier state. No look gives such a value, so the next run finds a change.
 inline constexpr const char* unsure_mark = "?";
 
+struct SourceFolder {
+  fs::path root;
+  Paths ignored; ///< Files in it that only pgo-build reads or writes.
+
+  [[nodiscard]] SourceVersion version(FileHashes& hashes) const {
+    return hashes.sources().version(root, ignored);
+  }
+};
+
 inline fs::path observations_file(const Layout& layout, const std::string& step) {
   return layout.hidden() / "inputs" / safe_file_name(step);
 }
@@ -27,6 +36,12 @@ void save_observations(const fs::path& file, const Observations& observations);
 
 /// Stands for a file's contents and whether it may be run.
 std::string look_at_file(const fs::path& file, FileHashes& hashes);
+
+/// True for an environment variable that differs from one shell to the next, or that pgo-build
+/// sets.
+bool is_incidental_variable(std::string_view name);
+/// Stands for the other variables whose NAME=VALUE starts so. A value may be a secret.
+std::string hash_environment(std::string_view start = "");
 
 /// The names in a folder, sorted; none if it cannot be read.
 Strings names_in(const fs::path& folder);

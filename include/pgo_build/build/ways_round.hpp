@@ -14,6 +14,9 @@ inline constexpr const char* ways_round_name = ".pgo-build-ways-round";
 /// Those descriptions, as warnings.
 Strings ways_round(const fs::path& tree);
 
+/// The arguments that let a new cache keep those changes.
+Strings ways_round_definitions(const fs::path& tree);
+
 /// Runs a command for what it shows, and logs only how it ended.
 bool run_experiment(const Command& command, StepContext& context, const LineSink& listen = {});
 
@@ -31,10 +34,13 @@ public:
   bool uninstrument(const Strings& words, const Strings& targets);
   /// False too if the target has such words already.
   bool link_last(const Strings& words, const std::string& target);
+  /// Of the words that only these targets' links get, takes away all but `words`.
+  bool keep_in_links(const Strings& words, const Strings& targets);
   void keep(const std::string& description) const;
 
 private:
   bool extend_lists(const std::map<std::string, Strings>& lists);
+  bool define(const Strings& definitions);
 
   fs::path tree_;
   StepContext& context_;

@@ -34,6 +34,8 @@ struct Layout {
   }
   /// Shared libraries from outside the project that ship with it.
   [[nodiscard]] fs::path libraries() const { return hidden() / "libraries"; }
+  /// What FetchContent downloads, for all stages.
+  [[nodiscard]] fs::path fetched() const { return hidden() / "fetched"; }
   [[nodiscard]] fs::path publishing() const { return hidden() / "publishing"; }
   /// What a step keeps, what it records on the way there, and its workload's ${work}.
   [[nodiscard]] fs::path result(const std::string& step) const { return of("results", step); }

@@ -27,6 +27,9 @@ enum class Counters : std::uint8_t { None, Plain, ContextSensitive };
 /// Keeps the build folder's path out of objects, so that stages share their parses, and out folders
 /// their results.
 Flags prefix_map_flags(const Toolchain& toolchain, const fs::path& tree);
+/// Keeps debug info in the linked file. Split off, it would stay behind in a tree that the next run
+/// rewrites, and gdb 13 crashes on a .dwp package of DWARF 5.
+Flags whole_debug_info_flags(const Toolchain& toolchain);
 
 /// Turns counters on. `tree` is the stage's build folder.
 Flags instrument_flags(const Toolchain& toolchain, Counters counters, const fs::path& tree);

@@ -19,9 +19,6 @@ Strings find_output_difference(const Workload& workload, const RunOnce& referenc
 Error output_differs(const std::string& title, const std::string& variant,
                      const std::string& reference, const Strings& causes, Strings evidence);
 
-/// What an optimized stage does to a program that its Release build does not.
-Strings changes_to_program(const Request& request);
-
 /// For a step's inputs.
 inline std::string show_same_output(const Workload& workload) {
   if (!workload.same_output)
