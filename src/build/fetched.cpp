@@ -55,8 +55,7 @@ Strings follow_fetched_branches(const Plan& plan) {
     } else if (newest != fetched) {
       const fs::path moves = followed_branches_file(plan);
       write_file(moves, (fs::exists(moves) ? read_file(moves) : "") + newest + "\n");
-      fs::remove(checkout.string() + ".complete");
-      fs::remove_all(checkout);
+      write_file(checkout.string() + ".outdated", "");
     }
   }
   return notes;

@@ -8,7 +8,7 @@ namespace pgo_build {
 /// Changes whenever a branch has moved.
 fs::path followed_branches_file(const Plan& plan);
 
-/// Drops each checkout whose branch has moved, so that the next configure fetches it for all
+/// Marks each checkout whose branch has moved, so that the next configure fetches it for all
 /// stages. Returns a note for each branch that could not be reached, and so stays as it is.
 Strings follow_fetched_branches(const Plan& plan);
 
