@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(pgo-build VERSION 0.1.0 LANGUAGES CXX
+project(pgo-build VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Turns a source tree into its fastest build with one command")
 
 include(CTest)

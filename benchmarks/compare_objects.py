@@ -28,7 +28,6 @@ from compile_database import read_entries
 from elf_objects import contents_in_any_order, contents_in_order
 
 
-
 @dataclass(frozen=True)
 class Job:
     """One source, and how to compile it."""

@@ -1,4 +1,4 @@
-# Bash completion for pgo-build. It asks --help, so it always fits the installed program.
+# Bash completion for pgo-build. It asks --help-all, so it always fits the installed program.
 # shellcheck shell=bash
 
 _pgo_build() {
@@ -8,11 +8,11 @@ _pgo_build() {
   [[ ${COMP_WORDS[COMP_CWORD]} == = ]] && current="" previous=${COMP_WORDS[COMP_CWORD - 1]}
 
   local commands='/^(Subcommands|SUBCOMMANDS):/,$ s/^  ([a-z]+) .*/\1/p'
-  help=$("$1" --help 2>/dev/null)
+  help=$("$1" --help-all 2>/dev/null)
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     sed -nE "$commands" <<<"$help" | grep -qxF -- "$word" || break
     words+=("$word")
-    help=$("$1" "${words[@]}" --help 2>/dev/null)
+    help=$("$1" "${words[@]}" --help-all 2>/dev/null)
   done
 
   value=$(awk -v flag="$previous" \

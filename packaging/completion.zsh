@@ -1,12 +1,12 @@
 #compdef pgo-build
-# Zsh completion for pgo-build. It asks --help, so it always fits the installed program.
+# Zsh completion for pgo-build. It asks --help-all, so it always fits the installed program.
 
 local program=$words[1] help line flag action
 local -a path_taken commands specs match mbegin mend
 
 # Go down into each command that is already typed.
 while true; do
-  help=$($program $path_taken --help 2>/dev/null)
+  help=$($program $path_taken --help-all 2>/dev/null)
   commands=()
   for line in ${(f)help}; do
     [[ $help == *$'\n'(Subcommands|SUBCOMMANDS):*$line* && $line =~ '^  ([a-z]+)  +(.*)' ]] &&

@@ -1,8 +1,8 @@
-# Writes pgo-build.1 into the current folder, with the flags and commands that PROGRAM --help lists.
+# Writes pgo-build.1 into the current folder, with the flags and commands that PROGRAM --help-all lists.
 
 # Appends to `reference` the help of the command whose words are the arguments, then its commands'.
 function(describe)
-  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help-all OUTPUT_VARIABLE help COMMAND_ERROR_IS_FATAL ANY)
   set(commands "")
   if(help MATCHES "\nS[Uu][Bb][A-Za-z]+:(\n.*)")
     set(listing "${CMAKE_MATCH_0}")

@@ -30,7 +30,7 @@ foreach(layer build workload pgo bolt measure ship project recipe tune)
 endforeach()
 target_link_libraries(pgo_build_workload PRIVATE re2::re2)
 pgo_build_layer(cli PUBLIC pgo_build_${below} PRIVATE CLI11::CLI11)
-target_compile_definitions(pgo_build_cli PRIVATE PGO_BUILD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pgo_build_support PRIVATE PGO_BUILD_VERSION="${PROJECT_VERSION}")
 
 include(embed.cmake)
 pgo_build_embed(pgo_build_support caches pipelines)

@@ -139,8 +139,8 @@ private:
     if (const std::string word = chosen ? describes_bytes(after_link_of(target, tree.path)) : "";
         !word.empty())
       return bad_input(
-          fmt::format("a POST_BUILD command of \"{}\" uses {}, and its result would describe the "
-                      "file from before BOLT",
+          fmt::format("a POST_BUILD command of \"{}\" uses {}, and that checksum or debug file "
+                      "would describe the file from before BOLT",
                       target.name, word),
           "turn that command off and run it on final/ instead, or use --bolt=off");
     if (const std::string flag = defeats_gold(target.link_flags);

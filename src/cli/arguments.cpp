@@ -4,6 +4,7 @@
 #include "pgo_build/cli/help.hpp"
 #include "pgo_build/cli/init.hpp"
 #include "pgo_build/support/quote.hpp"
+#include "pgo_build/support/version.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -83,7 +84,7 @@ struct Subcommands {
       known.push_back(command->get_name());
   const std::string guess = nearest(word.substr(0, word.find('=')), known);
   throw bad_input("unknown argument " + word,
-                  (guess.empty() ? "" : "did you mean " + guess + "? ") + "--help lists them all");
+                  (guess.empty() ? "" : "did you mean " + guess + "? ") + "--help-all lists them");
 }
 
 } // namespace
@@ -91,10 +92,12 @@ struct Subcommands {
 Arguments parse_arguments(const Strings& words) {
   CLI::App app("Turns a CMake project into its fastest build: PGO, LTO and BOLT in one command.",
                "pgo-build");
-  app.formatter_fn([](const CLI::App* command, const std::string& name, CLI::AppFormatMode) {
-    return help_text(*command, name);
+  app.formatter_fn([](const CLI::App* command, const std::string& name, CLI::AppFormatMode mode) {
+    return help_text(*command, name, mode == CLI::AppFormatMode::All);
   });
-  app.set_version_flag("--version", "pgo-build " PGO_BUILD_VERSION);
+  app.set_help_flag("-h,--help", "Print the common flags");
+  app.set_help_all_flag("--help-all", "Print every flag");
+  app.set_version_flag("--version", "pgo-build " + pgo_build_version());
   Subcommands commands(app);
   BuildArguments given{.command = "pgo-build " + shell_join(words)};
   FlagTable flags(app);
@@ -107,6 +110,8 @@ Arguments parse_arguments(const Strings& words) {
     return TextToPrint{app.version() + "\n"};
   } catch (const CLI::CallForHelp&) {
     return TextToPrint{app.help()};
+  } catch (const CLI::CallForAllHelp&) {
+    return TextToPrint{app.help("", CLI::AppFormatMode::All)};
   } catch (const CLI::ParseError& error) {
     if (!app.remaining(true).empty())
       refuse_extras(app);

@@ -34,15 +34,15 @@ void add_pgo_flags(FlagTable& flags, BuildArguments& given) {
   Request& request = given.request;
   flags.group = "PGO and LTO";
   flags.choice(
-      "--pgo", pgo_mode_names(), "Default: ir",
+      "--pgo", pgo_mode_names(), "The kind of profile; default: ir",
       overriding(given, [](Pipeline& pipeline, const std::string& mode) { pipeline.pgo = mode; }));
   flags.choice("--lto", {"thin", "full", "off"},
-               "Default: whatever the project does; thin for LLVM",
+               "Link-time optimization; default: the project's own, thin for LLVM",
                overriding(given, [](Pipeline& pipeline, const std::string& mode) {
                  pipeline.lto = parse_lto_mode(mode);
                }));
   flags.path("--profile-output", "FILE", request.pgo.profile_output,
-             "Default: OUT/pgo_profile.prof");
+             "Where the merged profile goes; default: OUT/pgo_profile.prof");
   PgoOptions& options = request.pgo;
   flags.add("--use-profile", "FILE|DIR", "Build from this profile; do not train",
             [&options](const std::string& value) {

@@ -64,12 +64,16 @@ void add_project_flags(FlagTable& flags, BuildArguments& given) {
   flags.group = "What to build";
   flags.value("--pipeline", "FILE|NAME", given.pipeline,
               "A pipeline file, or llvm or llvm-benchmark");
-  flags.path("--out-dir", "DIR", request.out, "Default: out, inside the source folder");
+  flags.path("--out-dir", "DIR", request.out, "Holds the builds and the result; default: out, in the source folder");
   add_describing_flags(flags, given);
+  flags.list("--input", "PATH", given.inputs,
+             "A further file or folder that --train and --benchmark read");
   flags.flag("--use-make", request.generator, Generator::Make, "Build with make, not ninja");
   flags.add(
       "--launcher", "CMD", "ccache, sccache, distcc or the like",
       [&request](const std::string& line) { request.project.launcher = command_words(line); });
+  flags.path("--cache-dir", "DIR", request.cache_dir,
+             "Keep the parse cache there, between runs and projects");
   flags.flag("--no-parse-cache", request.project.parse_cache, false,
              "Compile every stage from source");
 }

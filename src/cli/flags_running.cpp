@@ -15,10 +15,6 @@ void add_running_flags(FlagTable& flags, BuildArguments& given) {
               request.jobs = static_cast<unsigned>(jobs);
               request.jobs_given = true;
             });
-  flags.list("--input", "PATH", given.inputs,
-             "A further file or folder that --train and --benchmark read");
-  flags.path("--cache-dir", "DIR", request.cache_dir,
-             "Keep the parse cache there, between runs and projects");
   flags.number("--time-limit", "SECONDS", "Stop in time, with exit 75; the same command continues",
                [&given](double seconds) { given.time_limit = seconds; });
   flags.flag("--low-disk", given.low_disk, true, "Delete each tree once nothing needs it");

@@ -11,6 +11,18 @@
 namespace pgo_build {
 namespace {
 
+const Strings common_flags =
+    split("help help-all pipeline out-dir target train compiler cmake-extra-arg input llvm-dir pgo "
+          "lto use-profile export bolt benchmark measure tune package jobs fresh dry-run verbose",
+          ' ');
+
+constexpr const char* help_examples = R"(
+Examples:
+  pgo-build --target app --train '${target:app} a.txt' --benchmark '${target:app} b.txt'
+  pgo-build init && pgo-build --lto=thin --bolt=auto
+  pgo-build --llvm-dir llvm-project --bolt=auto
+)";
+
 std::string help_entry(const std::string& name, const std::string& description) {
   constexpr std::size_t column = 36;
   return name.size() + 2 <= column
@@ -32,7 +44,8 @@ std::string spelling_of(const CLI::Option& option) {
 
 } // namespace
 
-std::string help_text(const CLI::App& command, const std::string& name) {
+std::string help_text(const CLI::App& command, const std::string& name, bool all) {
+  const bool is_short = !all && command.get_parent() == nullptr;
   std::string usage = name + " [OPTIONS]";
   Strings headings;
   std::map<std::string, std::string> entries;
@@ -41,6 +54,8 @@ std::string help_text(const CLI::App& command, const std::string& name) {
     entries[heading] += entry;
   };
   for (const CLI::Option* option : command.get_options()) {
+    if (is_short && !contains(common_flags, option->get_single_name()))
+      continue;
     const bool positional = !option->nonpositional();
     if (positional)
       usage += fmt::format(" [{}{}]", option->get_name(true),
@@ -56,7 +71,7 @@ std::string help_text(const CLI::App& command, const std::string& name) {
   std::string text = fmt::format("{}\nUsage: {}\n", command.get_description(), usage);
   for (const std::string& heading : headings)
     text += fmt::format("\n{}:\n{}", heading, entries[heading]);
-  return text;
+  return is_short ? text + help_examples : text;
 }
 
 } // namespace pgo_build

@@ -7,6 +7,7 @@
 #include "pgo_build/support/embedded.hpp"
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/version.hpp"
 
 #include <algorithm>
 #include <ctime>
@@ -162,6 +163,7 @@ struct Export {
       context.warn(warning);
     Json written = origin;
     written.emplace("date", todays_date());
+    written.emplace("pgo_build_version", pgo_build_version());
     stage_files(written, context);
     const Paths names = names_under(staged);
     if (!changes_only_the_record(written, names))
@@ -217,7 +219,7 @@ private:
     Json old = read_origin(folder);
     if (old["speedup"].is_null() && !written["speedup"].is_null() && stored.empty())
       return false;
-    for (const char* key : {"revision", "date", "speedup"})
+    for (const char* key : {"revision", "date", "speedup", "pgo_build_version"})
       written[key] = old[key];
     const auto stays = [&](const fs::path& name) { return name == origin_name || is_same(name); };
     return written == old && std::ranges::all_of(names, stays) &&

@@ -55,7 +55,7 @@ void need_runtime(const Request& request, Tools& tools, const std::string& name)
   if (compiler.cross)
     tools.need(request, false, compiler.name() + " has no profile runtime for " + compiler.target,
                "install compiler-rt for that machine, or use its gcc, or train on this machine and "
-               "give --use-profile (docs/cross-builds.md)");
+               "give --use-profile (docs/projects.md)");
   else
     tools.need(request, false, compiler.name() + " has no profile runtime (libclang_rt.profile)",
                fmt::format("install it (on Debian, libclang-rt-{}-dev)", compiler.major()));

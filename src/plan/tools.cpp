@@ -186,7 +186,7 @@ void find_emulator(const Request& request, Tools& tools, const CompilerChoice& c
     tools.need(request, !compiler.cross || !needed,
                "this machine cannot run a program for " + compiler.target,
                "give --emulator, such as 'qemu-aarch64 -L /usr/aarch64-linux-gnu'; "
-               "docs/cross-builds.md has other ways");
+               "docs/projects.md has other ways");
     return;
   }
   const fs::path program = find_program(emulator.front());

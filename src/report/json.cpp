@@ -4,6 +4,7 @@
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/report/timeline.hpp"
 #include "pgo_build/report/verdict.hpp"
+#include "pgo_build/support/version.hpp"
 
 namespace pgo_build {
 namespace {
@@ -108,7 +109,7 @@ ReportJson json_steps(const std::vector<StepResult>& steps) {
 
 std::string render_json(const RunReport& report) {
   const Verdict verdict = verdict_of(report);
-  return to_text(ReportJson{{"version", 1},
+  return to_text(ReportJson{{"version", 1}, {"pgo_build_version", pgo_build_version()},
                             {"status", report.status},
                             {"exit_code", report.exit_code},
                             {"error", or_null(report.error)},

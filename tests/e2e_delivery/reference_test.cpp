@@ -12,15 +12,28 @@ using testing::HasSubstr;
 const Strings all_commands{"",       "profile merge", "profile show", "profile diff",
                            "doctor", "init",          "unpack"};
 
-Strings flags_of(const std::string& command) {
+Strings flags_of(const std::string& command, const std::string& help_flag = "--help-all") {
   Command help{.args = {built_program("pgo-build")}};
-  append(help.args, split(command + " --help", ' '));
+  append(help.args, split(command + " " + help_flag, ' '));
   Strings flags;
   for (const std::string& line : split(output_of(help), '\n'))
     if (line.starts_with("  -"))
       append(flags, split(split(line, ' ')[0], ','));
   EXPECT_THAT(flags, testing::Contains("--help"));
   return flags;
+}
+
+/// The names by which links reach a page's headings.
+Strings anchors_of(const fs::path& page) {
+  Strings anchors;
+  for_each_line(page, [&](std::string_view line) {
+    if (!line.starts_with('#'))
+      return;
+    std::string name = to_lower(line.substr(line.find(' ') + 1));
+    std::erase_if(name, [](char letter) { return contains("`/.,:'?", {&letter, 1}); });
+    anchors.push_back(replace_all(name, " ", "-"));
+  });
+  return anchors;
 }
 
 /// What bash offers for the last of these words, which follow the program's name.
@@ -53,8 +66,7 @@ zpty -w shell "$1 exit"; zpty -r shell; true)",
 }
 
 TEST(Reference, TheManualAndTheManPageNameEveryFlag) {
-  const std::string manual =
-      read_file(checkout_path("docs/command-line.md")) + read_file(checkout_path("docs/bolt.md"));
+  const std::string manual = read_file(checkout_path("docs/command-line.md"));
   const Captured page =
       capture({.args = {"man", "--warnings", "-l", PGO_BUILD_BINARY_DIR "/packaging/pgo-build.1"},
                .env = {{"LC_ALL", "C"}}});
@@ -66,6 +78,33 @@ TEST(Reference, TheManualAndTheManPageNameEveryFlag) {
       EXPECT_TRUE(contains(manual, "`" + flag + "`") || contains(manual, "`" + flag + " "))
           << "docs/command-line.md lacks " << flag;
       EXPECT_TRUE(contains(page.out, flag)) << "the man page lacks " << flag;
+    }
+  }
+}
+
+TEST(Reference, TheShortHelpHasTheCommonFlagsAndLeadsToTheRest) {
+  const Strings common = flags_of("", "--help");
+  EXPECT_THAT(common, testing::IsSupersetOf({"--train", "-D", "-j", "--bolt", "--help-all"}));
+  EXPECT_THAT(common, testing::IsSubsetOf(flags_of("")));
+  EXPECT_THAT(common, testing::Not(testing::Contains("--plain-link")));
+  EXPECT_EQ(flags_of("init", "--help"), flags_of("init"));
+}
+
+TEST(Reference, EveryLinkOfTheManualLeadsToAFileAndAHeading) {
+  Paths pages = files_under(checkout_path("docs"));
+  for (const char* name : {"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "benchmarks/README.md"})
+    pages.push_back(checkout_path(name));
+  std::erase_if(pages, [](const fs::path& page) { return page.extension() != ".md"; });
+  for (const fs::path& page : pages) {
+    const std::string text = read_file(page);
+    for (std::size_t at = 0; (at = text.find("](", at)) != std::string::npos; ++at) {
+      const std::string link = text.substr(at + 2, text.find(')', at) - at - 2);
+      const std::size_t hash = link.find('#');
+      const fs::path file = hash == 0 ? page : page.parent_path() / link.substr(0, hash);
+      ASSERT_TRUE(fs::exists(file)) << page << ": " << link;
+      if (hash != std::string::npos) {
+        EXPECT_THAT(anchors_of(file), testing::Contains(link.substr(hash + 1))) << page;
+      }
     }
   }
 }
