@@ -17,7 +17,8 @@ void add_bolt_flags(FlagTable& flags, BuildArguments& given) {
     });
   };
   flags.group = "BOLT";
-  flags.choice("--bolt", {"instrument", "perf", "lbr", "auto", "off"}, "Reorder the linked code by a profile of this kind; default: off",
+  flags.choice("--bolt", {"instrument", "perf", "lbr", "auto", "off"},
+               "Reorder the linked code by a profile of this kind; default: off",
                overriding(given, [](Pipeline& pipeline, const std::string& mode) {
                  pipeline.bolt = parse_bolt_mode(mode);
                }));

@@ -64,7 +64,8 @@ void add_project_flags(FlagTable& flags, BuildArguments& given) {
   flags.group = "What to build";
   flags.value("--pipeline", "FILE|NAME", given.pipeline,
               "A pipeline file, or llvm or llvm-benchmark");
-  flags.path("--out-dir", "DIR", request.out, "Holds the builds and the result; default: out, in the source folder");
+  flags.path("--out-dir", "DIR", request.out,
+             "Holds the builds and the result; default: out, in the source folder");
   add_describing_flags(flags, given);
   flags.list("--input", "PATH", given.inputs,
              "A further file or folder that --train and --benchmark read");

@@ -109,7 +109,8 @@ ReportJson json_steps(const std::vector<StepResult>& steps) {
 
 std::string render_json(const RunReport& report) {
   const Verdict verdict = verdict_of(report);
-  return to_text(ReportJson{{"version", 1}, {"pgo_build_version", pgo_build_version()},
+  return to_text(ReportJson{{"version", 1},
+                            {"pgo_build_version", pgo_build_version()},
                             {"status", report.status},
                             {"exit_code", report.exit_code},
                             {"error", or_null(report.error)},

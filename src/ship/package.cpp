@@ -140,7 +140,8 @@ Json manifest_for(const Plan& plan, const Shipment& shipment, const Results& res
   for (std::string& flag : bolt_flags)
     flag = without_places(flag, plan.request);
   const std::optional<Profile>& profile = shipped.settings.profile;
-  return {{"version", 1}, {"pgo_build_version", pgo_build_version()},
+  return {{"version", 1},
+          {"pgo_build_version", pgo_build_version()},
           {"variant", shipped.name},
           {"compiler", {{"name", plan.tools.compiler.name()}, {"hash", configured.compiler}}},
           {"pgo", profile ? plan.request.pipeline.pgo : no_pgo},
