@@ -1,5 +1,6 @@
 // report.json.
 #include "pgo_build/support/json.hpp"
+#include "pgo_build/support/version.hpp"
 #include "report/sample.hpp"
 
 #include <gtest/gtest.h>
@@ -10,8 +11,10 @@ namespace {
 Json parsed_report(const RunReport& report) { return Json::parse(render_json(report)); }
 
 TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
-  EXPECT_EQ(parsed_report({.status = "failed", .exit_code = 2, .error = "no compiler"}),
-            Json::parse(R"({
+  Json json = parsed_report({.status = "failed", .exit_code = 2, .error = "no compiler"});
+  EXPECT_EQ(json["pgo_build_version"], pgo_build_version());
+  json.erase("pgo_build_version");
+  EXPECT_EQ(json, Json::parse(R"({
     "version": 1, "status": "failed", "exit_code": 2, "error": "no compiler", "project": null,
     "compiler": null, "steps": [], "profile": null, "artifacts": {}, "training": [],
     "profile_applied": null, "hottest": [], "lost": [], "variants": [], "shipped": null,
