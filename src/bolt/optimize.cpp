@@ -72,7 +72,7 @@ StepRef<BoltedPrefix> add_bolt_optimize(Plan& plan, const BoltJob& job, const St
     step.needs = plan.with_compiler(step.needs);
   const Toolchain& compiler = plan.tools.compiler;
   const bool infers = plan.request.bolt.infer_stale && !plan.request.bolt.use_profile.empty();
-  Strings defaults = bolt_optimize_defaults(plan.project->traits().large);
+  Strings defaults = bolt_optimize_defaults(plan.project->traits().is_llvm);
   if (infers)
     defaults = override_options(defaults, {"-infer-stale-profile", "-stale-threshold=100"});
   const Rewriter rewriter{

@@ -69,17 +69,6 @@ StepRef<BoltHashes> train_bolt(Plan& plan, const BoltJob& job, const StepId& pre
   return add_bolt_merge(plan, merge, profiles, input, published);
 }
 
-void report_rewritten(RunReport& report, const BoltedPrefix& prefix) {
-  for (const BoltedFile& file : prefix.files) {
-    RunReport::BoltedFile& entry = report.bolt.emplace_back(
-        RunReport::BoltedFile{file.file, file.functions, file.with_profile});
-    if (file.taken_branches.size() >= 2) {
-      entry.taken_branches_before = file.taken_branches.front();
-      entry.taken_branches_after = file.taken_branches.back();
-    }
-  }
-}
-
 } // namespace
 
 Strings chosen_for_bolt(const Plan& plan) {
@@ -147,7 +136,7 @@ BoltPlanner::BoltPlanner(Plan& plan) : plan_(plan) {
 void BoltPlanner::prepare(Stage& stage) const {
   if (preflight_)
     stage.after.push_back(*preflight_);
-  Flags flags = bolt_input_flags(plan_.tools.compiler, plan_.project->traits().large);
+  Flags flags = bolt_input_flags(plan_.tools.compiler, plan_.project->traits().is_llvm);
   flags.strip = deferred_strip(plan_);
   // BOLT renumbers the source files of GCC's DWARF 5. -gdwarf-4 itself would turn -g on.
   if (!plan_.tools.compiler.is_clang()) {
@@ -173,7 +162,7 @@ Candidate BoltPlanner::plan(const Candidate& input, const std::string& name) con
   const StepRef<BoltedPrefix> rewrite = add_bolt_optimize(plan_, job, profiles, stored);
   plan_.reporters.emplace_back([rewrite](RunReport& report, const Results& results) {
     if (results.has(rewrite))
-      report_rewritten(report, results[rewrite]);
+      report.bolt = results[rewrite].files;
   });
   return {name, input.settings, input.tree, rewrite, BoltSteps{profiles, rewrite}};
 }

@@ -1,6 +1,6 @@
 #include "pgo_build/build/blame.hpp"
 
-#include "pgo_build/build/ways_round.hpp"
+#include "pgo_build/build/workarounds.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/toolchain.hpp"
@@ -11,7 +11,7 @@
 namespace pgo_build {
 namespace {
 
-struct Trial {
+struct Retry {
   bool passed = false;
   std::set<std::string> complaints;
 };
@@ -36,9 +36,10 @@ Strings targets_named_by(const Command& command, const CodeModel& model) {
   return names;
 }
 
-class Inquiry {
+class Diagnosis {
 public:
-  Inquiry(const Blame& blame, const FailedCommand& failed, const Error& error, StepContext& context)
+  Diagnosis(const Blame& blame, const FailedCommand& failed, const Error& error,
+            StepContext& context)
       : blame_(blame), failed_(failed), error_(error), context_(context),
         flags_(blame.tree, context),
         words_(failed.kind == CommandKind::Custom ? flags_.stage_words() : failed.command.args),
@@ -48,21 +49,21 @@ public:
         suspects_.push_back(suspect);
   }
 
-  void hold() {
+  void diagnose() {
     if (failed_.kind == CommandKind::Compile)
-      question_compile();
+      diagnose_compile();
     else if (suspects_.empty())
-      acquit();
+      throw_not_our_flags();
     else if (failed_.kind == CommandKind::Link)
-      question_link();
+      diagnose_link();
     else
-      question_custom_command();
+      diagnose_custom_command();
   }
 
 private:
-  void question_compile() {
+  void diagnose_compile() {
     if (!repeat_without(suspects_).passed)
-      acquit();
+      throw_not_our_flags();
     if (suspects_.empty() || repeat(words_).passed)
       throw failure(subject_ + " failed, but works when it is repeated by itself",
                     "run the same command again; if it fails again, add --no-parse-cache",
@@ -72,11 +73,11 @@ private:
         go_without(suspect);
         return;
       }
-    convict(suspects_);
+    throw_caused_by(suspects_);
   }
 
-  void question_link() {
-    const Trial again = repeat(words_);
+  void diagnose_link() {
+    const Retry again = repeat(words_);
     if (again.passed) {
       subject_ = "a command after " + subject_;
       rebuild_without(suspects_);
@@ -102,12 +103,12 @@ private:
       const auto recurs = [&](const std::string& line) { return again.complaints.contains(line); };
       if (in_objects == nullptr ||
           std::ranges::any_of(repeat_without(suspects_).complaints, recurs))
-        acquit();
+        throw_not_our_flags();
     }
     rebuild_without({*in_objects});
   }
 
-  void question_custom_command() {
+  void diagnose_custom_command() {
     targets_ = targets_named_by(failed_.command, CodeModel(blame_.tree));
     if (targets_.empty())
       throw Error(error_);
@@ -117,7 +118,7 @@ private:
   /// Tries the targets alone, and then all that they are made from.
   void rebuild_without(const std::vector<Suspect>& suspects) {
     if (flags_.stage_words().empty())
-      doubt();
+      throw_cause_unknown();
     if (rebuild())
       throw failure(subject_ + " failed, but works when it is repeated",
                     "run the same command again; if it fails now and then, the project may lack a "
@@ -134,8 +135,8 @@ private:
     });
     const auto take = [&](const Suspect& suspect) { return take_from(all, suspect); };
     if (all.size() > targets_.size() && std::ranges::all_of(suspects, take) && rebuild())
-      convict(suspects, all);
-    acquit();
+      throw_caused_by(suspects, all);
+    throw_not_our_flags();
   }
 
   /// Words that may mend a link when they go last, and take nothing from the result.
@@ -169,30 +170,31 @@ private:
     const std::string note = fmt::format("{} fails with {}, so \"{}\" is built without", subject_,
                                          describe({suspect}), join(targets_, "\", \""));
     if (std::ranges::find_first_of(targets_, suspect.needed_by) != targets_.end() ||
-        contains(ways_round(blame_.tree), note) || !take_from(targets_, suspect))
-      convict({suspect});
+        contains(workarounds(blame_.tree), note) || !take_from(targets_, suspect))
+      throw_caused_by({suspect});
     flags_.keep(note);
   }
 
-  [[noreturn]] void convict(const std::vector<Suspect>& guilty, const Strings& targets = {}) const {
+  [[noreturn]] void throw_caused_by(const std::vector<Suspect>& causes,
+                                    const Strings& targets = {}) const {
     Strings advice;
-    for (const Suspect& suspect : guilty)
+    for (const Suspect& suspect : causes)
       advice.push_back(suspect.advice);
     Strings evidence = error_.evidence;
     if (!targets.empty())
       evidence.push_back("it works once these targets go without: " + join(targets, ", "));
-    throw failure(subject_ + " fails only with " + describe(guilty), join(advice, "; or "),
+    throw failure(subject_ + " fails only with " + describe(causes), join(advice, "; or "),
                   evidence);
   }
 
-  [[noreturn]] void acquit() const {
+  [[noreturn]] void throw_not_our_flags() const {
     Strings evidence = error_.evidence;
     if (!suspects_.empty())
       evidence.push_back("it fails without " + describe(suspects_) + " too");
     throw Error(error_.code, error_.what(), error_.fix, evidence);
   }
 
-  [[noreturn]] void doubt() const {
+  [[noreturn]] void throw_cause_unknown() const {
     throw failure(
         error_.what(),
         fmt::format("mend what the output names; if a plain build works, the cause is {}: {}",
@@ -217,7 +219,7 @@ private:
     return found == suspects_.end() ? nullptr : &*found;
   }
 
-  Trial repeat_without(const std::vector<Suspect>& suspects) {
+  Retry repeat_without(const std::vector<Suspect>& suspects) {
     Strings args = words_;
     for (const Suspect& suspect : suspects)
       std::erase_if(args, suspect.has);
@@ -225,16 +227,16 @@ private:
   }
 
   /// Without the build tool's environment, and so without the parse cache.
-  Trial repeat(const Strings& args) {
-    Trial trial;
+  Retry repeat(const Strings& args) {
+    Retry retry;
     const LineSink listen = [&](std::string_view line) {
-      if (is_complaint(line) && trial.complaints.size() < 1000)
-        trial.complaints.emplace(line.substr(0, 400));
+      if (is_complaint(line) && retry.complaints.size() < 1000)
+        retry.complaints.emplace(line.substr(0, 400));
     };
-    trial.passed = run_experiment(
+    retry.passed = run_experiment(
         {.args = args, .cwd = failed_.command.cwd, .env = {{"LC_ALL", "C"}}}, context_, listen);
     context_.out().discard(failed_.output);
-    return trial;
+    return retry;
   }
 
   bool take_from(const Strings& targets, const Suspect& suspect) {
@@ -264,9 +266,9 @@ private:
 
 } // namespace
 
-void Blame::find_way_round(const FailedCommand& failed, const Error& error,
-                           StepContext& context) const {
-  Inquiry(*this, failed, error, context).hold();
+void Blame::work_around(const FailedCommand& failed, const Error& error,
+                        StepContext& context) const {
+  Diagnosis(*this, failed, error, context).diagnose();
 }
 
 } // namespace pgo_build

@@ -7,7 +7,7 @@
 #include "pgo_build/build/suspects.hpp"
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/build/unlisted_inputs.hpp"
-#include "pgo_build/build/ways_round.hpp"
+#include "pgo_build/build/workarounds.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -30,9 +30,6 @@ std::string cause_of_work(std::string_view line) {
            " changed";
   return std::string(line);
 }
-
-constexpr const char* usual_fix =
-    "correct the error and run the same command; the build will continue";
 
 struct Build {
   const Project& project;
@@ -60,7 +57,7 @@ struct Build {
     return {command};
   }
   static Demand demand() { return Demand::WholeMachine; }
-  static Runs runs() { return Runs::ToLook; }
+  static Runs runs() { return Runs::Incrementally; }
 
   void describe(Inputs& inputs) const {
     inputs.value("the list of targets", shell_join(targets) + (for_install ? " and installs" : ""));
@@ -110,7 +107,7 @@ struct Build {
     others.after_build(!idle);
     if (!own_cache.empty())
       context.out().discard(own_cache);
-    for (const std::string& warning : ways_round(tree))
+    for (const std::string& warning : workarounds(tree))
       context.warn(warning);
     built.generation = idle ? context.previous.value("generation", "") : "";
     if (built.generation.empty())
@@ -168,7 +165,7 @@ private:
     return context.run(update, {}).ok();
   }
 
-  /// Runs the build tool until it succeeds, or until no way round a failure is left.
+  /// Runs the build tool until it succeeds, or until no workaround for a failure is left.
   void build(StepContext& context, const Strings& names) {
     for (;;) {
       FailureListener failures;
@@ -176,7 +173,9 @@ private:
         RunOptions options = listening(context, failures);
         if (job_cost && tool.generator == Generator::Ninja)
           report_share(command_for(names), job_cost, options, context);
-        context.check(explaining(command_for(names)), usual_fix, options);
+        context.check(explaining(command_for(names)),
+                      "correct the error and run the same command; the build will continue",
+                      options);
         return;
       } catch (const Error& error) {
         handle(error, failures, context);
@@ -191,11 +190,11 @@ private:
                     error.fix, error.evidence);
     }
     // There is nothing to try if the disk is full, or the build is a plain one.
-    const bool worth_trying = error.fix == usual_fix && !suspects.empty();
+    const bool worth_trying = error.kind == Error::Kind::CommandFailed && !suspects.empty();
     const std::optional<FailedCommand> failed = worth_trying ? failures.first(tree) : std::nullopt;
     if (!failed)
       throw Error(error);
-    Blame{tool, tree, command_for({}).env, suspects}.find_way_round(*failed, error, context);
+    Blame{tool, tree, command_for({}).env, suspects}.work_around(*failed, error, context);
   }
 
   [[nodiscard]] Command explaining(Command command) const {
@@ -289,7 +288,7 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
     append(listed, plan.project->products());
     std::erase_if(build.idle_helpers,
                   [&](const std::string& name) { return contains(listed, name); });
-    if (!plan.project->traits().large) {
+    if (!plan.project->traits().is_llvm) {
       const CmakeInvocation invocation = plan.project->invocation(spec, results);
       build.env = invocation.build_env;
       build.env.insert(invocation.env.begin(), invocation.env.end());
@@ -300,7 +299,7 @@ StepRef<BuiltTree> add_build(Plan& plan, const Tree& tree, const StageSpec& spec
                       .source = source_folder_of(plan),
                       .tree = tree.path,
                       .generator = plan.request.generator,
-                      .is_self_contained = plan.project->traits().large};
+                      .is_self_contained = plan.project->traits().is_llvm};
     if (!plan.request.dry_run)
       build.watched.setup =
           look_at_compiler(plan.tools.compiler_of(spec.kind), plan.request.out, build.env);

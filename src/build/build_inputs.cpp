@@ -9,7 +9,7 @@
 
 // The kinds of observation, each but the last two by a file's path:
 //   file     its contents            date    its mtime
-//   tests    see `tested_names`      rivals  see `find_rivals`
+//   tests    see `tested_names`  shadowing see `find_shadowing_files`
 //   folder   one that is searched    setup   what holds for the whole tree
 
 namespace pgo_build {
@@ -38,11 +38,12 @@ BuildInputs::Changes BuildInputs::compare(bool with_tree) {
     if (at_start_[path] != value)
       changes[path] = path + " changed";
   }
-  const Rivals rivals = find_rivals(known_, hashes_, INT64_MAX);
-  const Rivals& former = known_["rivals"];
-  for (const Rivals* side : {&rivals, &former})
+  const ShadowingFiles shadowing = find_shadowing_files(known_, hashes_, INT64_MAX);
+  const ShadowingFiles& former = known_["shadowing"];
+  for (const ShadowingFiles* side : {&shadowing, &former})
     for (const auto& [path, value] : *side)
-      if (!rivals.contains(path) || !former.contains(path) || rivals.at(path) != former.at(path))
+      if (!shadowing.contains(path) || !former.contains(path) ||
+          shadowing.at(path) != former.at(path))
         changes.emplace(path, "what is found in place of or through " + path + " changed");
   return changes;
 }
@@ -215,7 +216,7 @@ void BuildInputs::record(bool was_killed, Setup setup) {
   Observations now;
   for (std::size_t id = 0; id < graph.files.size(); ++id) {
     const Dependencies::File& file = graph.files[id];
-    // The profile, and other files of pgo-build's that only flags name, are the configure's affair.
+    // The configure step tracks the profile, and the other files of ours that only flags name.
     if (is_read[id] && !file.is_made &&
         (file.is_named || is_within(file.path, place_.tree) || !hashes_.is_ours(file.path)))
       record_file(file, was_killed, now);
@@ -224,7 +225,7 @@ void BuildInputs::record(bool was_killed, Setup setup) {
     now["folder"][folder];
   for (const fs::path& folder : CodeModel::compiler_folders(place_.tree))
     now["folder"][folder];
-  now["rivals"] = find_rivals(now, hashes_, began_);
+  now["shadowing"] = find_shadowing_files(now, hashes_, began_);
   now["setup"] = std::move(setup);
   save_observations(place_.store, now);
   known_ = std::move(now);

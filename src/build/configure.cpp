@@ -5,11 +5,10 @@
 #include "pgo_build/build/fetched.hpp"
 #include "pgo_build/build/profile_copy.hpp"
 #include "pgo_build/build/swap.hpp"
-#include "pgo_build/build/ways_round.hpp"
+#include "pgo_build/build/workarounds.hpp"
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/engine/file_status.hpp"
-#include "pgo_build/engine/record.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -221,7 +220,7 @@ private:
       append(command.args, ConfigureTrace::arguments(trace_file));
     if (is_routine) {
       command.env.merge(inputs.keep_clock());
-      append(command.args, ways_round_definitions(tree));
+      append(command.args, workaround_definitions(tree));
     }
     prepare_tree(compiler, context);
     if (profile)
@@ -243,10 +242,9 @@ private:
   void prepare_tree(const std::string& compiler, StepContext& context) const {
     const OutFolder& out = context.out();
     const fs::path& tree = invocation.build;
-    // These words stay as they are, or an upgrade would empty every tree.
     const std::string identity =
-        hash_text(shell_join({compiler, context.hashes().of_all({}), tree, invocation.source,
-                              BuildTool{invocation.generator}.program()})) +
+        hash_text(shell_join(
+            {compiler, tree, invocation.source, BuildTool{invocation.generator}.program()})) +
         invocation.value("PGO_BUILD_EXTERNAL").value_or("");
     if (stamp_differs(tree / tree_marker_name, identity)) {
       out.make_empty(tree);
@@ -263,7 +261,7 @@ private:
     for (const char* name : {configured_marker_name, "CMakeCache.txt"})
       out.discard(tree / name);
     if (!is_routine)
-      out.discard(tree / ways_round_name);
+      out.discard(tree / workarounds_name);
     // CMake trusts what it found out about the compiler, even from a run that was cut short.
     std::error_code absent;
     for (const fs::path& entry : Paths(fs::directory_iterator(tree / "CMakeFiles", absent), {}))
@@ -308,7 +306,7 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
   configure.invocation = plan.project->invocation(spec, results);
   const Request& request = plan.request;
   // A large project's trace would take half a gigabyte. Its checkout has all that it reads.
-  configure.traces = !plan.project->traits().large;
+  configure.traces = !plan.project->traits().is_llvm;
   configure.watched = {.store = observations_file(plan.layout, configure_step_name(spec.name)),
                        .source = source_folder_of(plan),
                        .followed_branches = followed_branches_file(plan)};
@@ -323,7 +321,7 @@ Configure configure_for(const Plan& plan, const Stage& stage, const Results& res
 SourceFolder source_folder_of(const Plan& plan) {
   const Request& request = plan.request;
   const fs::path above = request.source.parent_path();
-  const bool is_monorepo = plan.project->traits().large && fs::exists(above / "cmake/Modules");
+  const bool is_monorepo = plan.project->traits().is_llvm && fs::exists(above / "cmake/Modules");
   SourceFolder source{.root = is_monorepo ? above : request.source,
                       .ignored = {request.pipeline_file, request.ship.package,
                                   request.pgo.profile_output, request.cache_dir,
@@ -331,11 +329,6 @@ SourceFolder source_folder_of(const Plan& plan) {
   if (!request.ship.package.empty())
     source.ignored.emplace_back(request.ship.package.string() + ".sha256");
   return source;
-}
-
-Configured last_configured(const Layout& layout, const std::string& stage) {
-  const auto record = RecordStore(layout.hidden() / "state").load(configure_step_name(stage));
-  return record ? record->facts.get<Configured>() : Configured();
 }
 
 StepRef<Configured> add_configure(Plan& plan, const Stage& stage) {

@@ -3,8 +3,8 @@
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/engine/file_status.hpp"
+#include "pgo_build/support/git.hpp"
 #include "pgo_build/support/hash.hpp"
-#include "pgo_build/support/runner.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -25,14 +25,10 @@ std::string git_state(const fs::path& source) {
   fs::path top = source;
   while (top.has_relative_path() && !fs::exists(top / ".git"))
     top = top.parent_path();
-  if (!top.has_relative_path() || find_program("git").empty())
+  if (!top.has_relative_path())
     return "";
-  Hasher hasher;
-  for (const Strings& args : {Strings{"git", "show-ref", "--head", "--tags"},
-                              Strings{"git", "symbolic-ref", "-q", "HEAD"}})
-    Runner().run({.args = args, .cwd = source},
-                 {.on_stdout = [&](std::string_view bytes) { hasher.add(bytes); }});
-  return hasher.digest();
+  return hash_text(ask_git(source, {"show-ref", "--head", "--tags"}) + "\n" +
+                   ask_git(source, {"symbolic-ref", "-q", "HEAD"}));
 }
 
 /// Adds the paths below `folder` whose last part matches `name`.

@@ -1,7 +1,7 @@
 #include "pgo_build/build/culprit.hpp"
 
 #include "pgo_build/build/suspects.hpp"
-#include "pgo_build/build/ways_round.hpp"
+#include "pgo_build/build/workarounds.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 
 #include <algorithm>

@@ -16,7 +16,7 @@ fs::path fetch_folder(const Plan& plan) {
 }
 
 /// The commit with which git's answer starts; empty if git fails or has none.
-std::string ask_git(const fs::path& checkout, const Strings& args) {
+std::string ask_for_commit(const fs::path& checkout, const Strings& args) {
   constexpr Seconds patience(20);
   Command command{
       .args = {"git", "--git-dir=.git"}, .cwd = checkout, .env = {{"GIT_TERMINAL_PROMPT", "0"}}};
@@ -43,10 +43,11 @@ Strings follow_fetched_branches(const Plan& plan) {
     if (constexpr std::string_view remote = "origin/"; branch.starts_with(remote))
       branch.erase(0, remote.size());
     const std::string fetched =
-        ask_git(checkout, {"rev-parse", "--verify", "-q", "refs/remotes/origin/" + branch});
+        ask_for_commit(checkout, {"rev-parse", "--verify", "-q", "refs/remotes/origin/" + branch});
     if (fetched.empty()) // A tag or a commit.
       continue;
-    const std::string newest = ask_git(checkout, {"ls-remote", "origin", "refs/heads/" + branch});
+    const std::string newest =
+        ask_for_commit(checkout, {"ls-remote", "origin", "refs/heads/" + branch});
     if (newest.empty()) {
       const std::string folder = checkout.filename();
       notes.push_back(fmt::format("The branch {} of {} cannot be reached, so it stays at {}.",

@@ -58,7 +58,7 @@ struct Install {
   Strings products;               ///< Each is shipped, whether or not a rule installs it.
   fs::path root;
   fs::path own_libraries; ///< Shared libraries that pgo-build itself links in.
-  bool large = false;
+  bool is_llvm = false;
   bool prefix_given = false; ///< By --prefix.
 
   std::set<fs::path> copied; ///< From the tree, since no rule installs them.
@@ -76,17 +76,17 @@ struct Install {
 
   static Demand demand() { return Demand::WholeMachine; }
   /// Nothing tells what a rule reads, so it runs each time, unless that takes seconds.
-  [[nodiscard]] Runs runs() const { return large ? Runs::WhenStale : Runs::ToLook; }
+  [[nodiscard]] Runs runs() const { return is_llvm ? Runs::WhenStale : Runs::Incrementally; }
 
   /// --low-disk builds a deleted tree again after any change, and a rule may read what changed.
   [[nodiscard]] std::string find_change(FileHashes& /*hashes*/, bool released) const {
-    return released && !large && !OutFolder::is_discarded(tree) ? "its rules can run again" : "";
+    return released && !is_llvm && !OutFolder::is_discarded(tree) ? "its rules can run again" : "";
   }
 
   void describe(Inputs& inputs) const {
     inputs.value("\"install\"", targets ? join(*targets, " ") : "the project's rules");
     inputs.value("the list of targets", join(products, " "));
-    if (large) {
+    if (is_llvm) {
       inputs.digest("what the build tool made", built.generation);
       inputs.digest("what CMake generated", built.revision);
     }
@@ -151,7 +151,7 @@ private:
     context.out().make_empty(destdir());
     const bool has_rules = targets || fs::exists(tree / "cmake_install.cmake");
     const InstallRules rules =
-        large || preview().empty() ? InstallRules() : CodeModel(tree).install_rules();
+        is_llvm || preview().empty() ? InstallRules() : CodeModel(tree).install_rules();
     const PrefixAlias alias{configured,
                             destdir(),
                             root.string() + ".alias",
@@ -182,8 +182,9 @@ private:
       if (built.targets.contains(name))
         prefix.products[name] = ship(built.targets.at(name)).lexically_relative(root);
     // In a superbuild, they are known only by what the rules installed.
-    for (const fs::path& file : prefix.products.empty() ? loadable_files(root) : Paths())
-      prefix.products[file.filename()] = file.lexically_relative(root);
+    if (prefix.products.empty())
+      for (const fs::path& file : loadable_files(root))
+        prefix.products[file.filename()] = file.lexically_relative(root);
     if (prefix.products.empty())
       throw failure(
           "none of the targets is a program or a library, so there is nothing to ship",
@@ -268,7 +269,7 @@ private:
   }
 
   /// Adds the project's own shared libraries that shipped files need, but no rule installs, and
-  /// lists all that ship. Those of a large product that it does not load itself are left unlisted.
+  /// lists all that ship. Those that LLVM's programs do not load themselves are left unlisted.
   void ship_libraries(Prefix& prefix) {
     std::map<std::string, std::string> target_of;
     for (const auto& [name, target] : built.targets) {
@@ -276,7 +277,7 @@ private:
         continue;
       for (const fs::path& file : names_of(target.file))
         target_of[file.filename()] = name;
-      if (const fs::path file = large ? "" : find_installed(target); !file.empty())
+      if (const fs::path file = is_llvm ? "" : find_installed(target); !file.empty())
         prefix.libraries[name] = file.lexically_relative(root);
     }
     for (Paths pending = loadable_files(root); !pending.empty();) {
@@ -312,7 +313,7 @@ StepRef<Prefix> add_install(Plan& plan, const std::string& id, const Tree& tree,
                        .products = plan.project->products(),
                        .root = root,
                        .own_libraries = plan.layout.libraries(),
-                       .large = plan.project->traits().large,
+                       .is_llvm = plan.project->traits().is_llvm,
                        .prefix_given = !plan.request.pipeline.prefix.empty()};
       });
   plan.graph.add(Disposable{{step}, {root}});

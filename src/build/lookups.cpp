@@ -72,7 +72,8 @@ std::string tested_names(const fs::path& source) {
   return join(names, " ");
 }
 
-Rivals find_rivals(Observations& known, const FileHashes& hashes, std::int64_t since) {
+ShadowingFiles find_shadowing_files(Observations& known, const FileHashes& hashes,
+                                    std::int64_t since) {
   NameFinder finder;
   for (const auto& [path, value] : known["file"])
     for (const std::string& name : possible_names(path, known))
@@ -83,7 +84,7 @@ Rivals find_rivals(Observations& known, const FileHashes& hashes, std::int64_t s
   if (const std::string date = environment(date_variable); !date.empty())
     finder.found[date_variable] = {date};
 
-  Rivals rivals;
+  ShadowingFiles shadowing;
   for (const auto& [path, value] : known["file"]) {
     std::set<std::string> others;
     for (const std::string& name : possible_names(path, known))
@@ -92,9 +93,9 @@ Rivals find_rivals(Observations& known, const FileHashes& hashes, std::int64_t s
             (since == INT64_MAX || known["file"].contains(other) || changed_at(other) < since))
           others.insert(other);
     if (!others.empty())
-      rivals[path] = hash_text(join({others.begin(), others.end()}, "\n"));
+      shadowing[path] = hash_text(join({others.begin(), others.end()}, "\n"));
   }
-  return rivals;
+  return shadowing;
 }
 
 } // namespace pgo_build

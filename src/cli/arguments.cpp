@@ -117,9 +117,9 @@ Arguments parse_arguments(const Strings& words) {
       refuse_extras(app);
     throw bad_input(error.what(), "see pgo-build --help");
   }
-  for (const std::string key : {"pgo", "lto", "bolt"})
-    if (app.count("--" + key) > 0)
-      given.overrides.emplace_back([key](Pipeline& pipeline) { pipeline.stated.push_back(key); });
+  if (app.count("--tune-allow") > 0 && !given.request.tune.enabled)
+    throw bad_input("--tune-allow needs --tune", "add --tune");
+  given.llvm.has_train_flag = !given.train.empty();
   for (const CLI::Option* option : app.get_options())
     if (app.got_subcommand("init") && option->count() > 0)
       throw bad_input(option->get_name() + " stands in front of init, where it has no effect",

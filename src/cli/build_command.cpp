@@ -2,7 +2,6 @@
 #include "pgo_build/build/fetched.hpp"
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/make_request.hpp"
-#include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/plan/privacy.hpp"
 #include "pgo_build/recipe/execution.hpp"
 #include "pgo_build/recipe/recipe.hpp"
@@ -94,10 +93,9 @@ void append_step_summary(const RunReport& report, Console& console) {
 /// Those of the command line, and of the plan if there is one.
 PrivateValues private_values(const BuildArguments& given, const Plan* plan) {
   PrivateValues values;
-  Request asked = given.request;
-  for (const auto& change : given.overrides)
-    change(asked.pipeline);
-  values.add(plan == nullptr ? asked : plan->request);
+  values.add(plan == nullptr ? given.request : plan->request);
+  values.add(given.defines);
+  values.add_command(given.emulator, "/");
   values.add(given.llvm.bolt_defines);
   for (const Strings* lines : {&given.train, &given.benchmark})
     for (const std::string& line : *lines)
@@ -112,9 +110,8 @@ PrivateValues private_values(const BuildArguments& given, const Plan* plan) {
 }
 
 /// Reports a run that was refused before it had a plan, unless that would litter, or erase the
-/// report of a real run. The run that --retrain-below ended has left none.
-void report_refusal(const BuildArguments& given, const Error& error, Console& console,
-                    bool retrains) {
+/// report of a real run.
+void report_refusal(const BuildArguments& given, const Error& error, Console& console) {
   RunReport report{.command = given.command};
   set_ending(report, error);
   report = private_values(given, nullptr).hide_in(report);
@@ -122,7 +119,7 @@ void report_refusal(const BuildArguments& given, const Error& error, Console& co
   try {
     const fs::path root = out_folder_of(given);
     if ((given.request.out.empty() && !fs::exists(root / private_folder_name)) ||
-        (fs::exists(root / private_folder_name / "state") && !retrains))
+        fs::exists(root / private_folder_name / "state"))
       return;
     const OutFolder out(root);
     write_reports(report, out);
@@ -131,28 +128,26 @@ void report_refusal(const BuildArguments& given, const Error& error, Console& co
 }
 
 /// Says what is worth knowing before the run, or reports why there will be none.
-std::unique_ptr<Plan> announced_plan(const BuildArguments& given, Console& console, bool retrains) {
+std::unique_ptr<Plan> announced_plan(const BuildArguments& given, Console& console) {
   std::unique_ptr<Plan> plan;
   try {
     plan = plan_for(given);
   } catch (const std::exception& exception) {
     const Error cause = as_error(exception);
-    const Error error = bad_input(cause.what(), cause.fix, cause.evidence);
+    const Error error =
+        cause.kind == Error::Kind::Bug ? cause : bad_input(cause.what(), cause.fix, cause.evidence);
     if (!given.request.dry_run && !given.graph)
-      report_refusal(given, error, console, retrains);
+      report_refusal(given, error, console);
     throw_if_interrupted();
     throw Error(error);
   }
-  for (const std::string& warning : plan->tools.warnings)
-    console.warning(warning);
-  for (const Strings& notes : {plan->tools.notes, plan->project->notes()})
-    for (const std::string& note : notes)
-      console.note(note);
+  announce(*plan, console);
   return plan;
 }
 
-/// Returns the exit code, or nothing if --retrain-below asks for a run that trains.
-std::optional<int> execute(const Plan& plan, const BuildArguments& given, Console& console) {
+int execute(const std::shared_ptr<const Plan>& asked, const BuildArguments& given,
+            Console& console) {
+  const Plan& plan = *asked;
   const OutFolder out(plan.request.out, plan.inputs());
   out.claim(report_files);
   RunReport report{.status = "interrupted",
@@ -167,8 +162,7 @@ std::optional<int> execute(const Plan& plan, const BuildArguments& given, Consol
   report.emulator = shell_join(plan.tools.compiler.emulator);
   report.running = true;
   const PrivateValues secrets = private_values(given, &plan);
-  Tuned tuned; // Without --tune, it holds only the run.
-  RunResult& run = tuned.run;
+  Executed executed{.plan = asked};
   try {
     // Should this run be killed outright, its report must not be an earlier run's "ok".
     write_reports(secrets.hide_in(report), out);
@@ -177,17 +171,15 @@ std::optional<int> execute(const Plan& plan, const BuildArguments& given, Consol
     for (const std::string& note : follow_fetched_branches(plan))
       console.note(note);
     const Schedule schedule{plan.request.jobs, given.until, given.rerun, given.low_disk};
-    if (plan.request.tune.enabled)
-      tuned = run_tuning(plan, schedule, out, installed_launcher(), console);
-    else
-      run = run_plan(plan, schedule, out, installed_launcher(), console);
+    executed = plan.request.tune.enabled
+                   ? run_tuning(plan, schedule, out, installed_launcher(), console)
+                   : run_request(asked, given.llvm, schedule, out, installed_launcher(), console);
     report.revision = revision.get();
   } catch (const std::exception& exception) {
-    run.error = as_error(exception);
+    executed.run.error = as_error(exception);
   }
-  if (must_retrain(plan.request, run) && interrupt_signal() == 0)
-    return std::nullopt;
-  const Plan& last = tuned.plan ? *tuned.plan : plan;
+  const Plan& last = *executed.plan;
+  const RunResult& run = executed.run;
   add_results(report, last, run);
   set_ending(report, run.error);
   if (report.exit_code == 0)
@@ -223,16 +215,9 @@ int run_command(const BuildArguments& given) {
   if (const auto limit = given.time_limit)
     interrupt_after(*limit - std::min(*limit / 5, 10.0));
   const std::unique_ptr<Console> console = make_console(given.verbosity);
-  const std::unique_ptr<Plan> plan = announced_plan(given, *console, false);
-  if (!plan->request.dry_run) {
-    if (const std::optional<int> code = execute(*plan, given, *console))
-      return *code;
-    console->note("The stored profile no longer fits, so this run trains afresh.");
-    BuildArguments afresh = given;
-    afresh.request.pgo.use_profile.clear();
-    afresh.fresh = false;
-    return execute(*announced_plan(afresh, *console, true), afresh, *console).value_or(1);
-  }
+  const std::shared_ptr<const Plan> plan = announced_plan(given, *console);
+  if (!plan->request.dry_run)
+    return execute(plan, given, *console);
   if (given.graph)
     std::cout << plan->graph.to_dot(given.until);
   else

@@ -68,7 +68,7 @@ int run_command(const DoctorArguments& /*given*/) {
     print_mode("--bolt " + mode,
                [&](Request& request) { request.pipeline.bolt = parse_bolt_mode(mode); });
   print_mode("--strip", [](Request& request) { request.ship.strip = true; });
-  print_mode("--compiler gcc", [](Request& request) { request.project.compiler = "gcc"; });
+  print_mode("--compiler gcc", [](Request& request) { request.pipeline.compiler = "gcc"; });
   return static_cast<int>(usable ? ExitCode::Done : ExitCode::BadInput);
 }
 

@@ -1,5 +1,7 @@
 #include "pgo_build/cli/flags.hpp"
 
+#include "pgo_build/cli/patches.hpp"
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -81,6 +83,35 @@ void FlagTable::definitions(const std::string& name, Definitions& place, const s
                   [&](const auto& old) { return variable_name(old.first) == variable_name(key); });
     place[key] = equals == std::string::npos ? "" : text.substr(equals + 1);
   });
+}
+
+FlagTable::Take patching(BuildArguments& given, const KeyChange& change) {
+  return [&given, change](const std::string& value) {
+    given.patches.emplace_back([change, value](Document& document) { change(document, value); });
+  };
+}
+
+FlagTable::Take setting_key(BuildArguments& given, const std::string& key) {
+  return patching(
+      given, [key](Document& document, const std::string& value) { document.keys[key] = value; });
+}
+
+FlagTable::Take setting_path(BuildArguments& given, const std::string& key) {
+  return patching(given, [key](Document& document, const std::string& path) {
+    document.keys[key] = document.spell(fs::absolute(path).lexically_normal());
+  });
+}
+
+FlagTable::Take adding_to(BuildArguments& given, const std::string& key) {
+  return patching(given, [key](Document& document, const std::string& item) {
+    add_new_item(document.keys[key], item);
+  });
+}
+
+std::function<void()> switching(BuildArguments& given, const std::string& key, bool on) {
+  return [&given, key, on] {
+    given.patches.emplace_back([key, on](Document& document) { document.keys[key] = on; });
+  };
 }
 
 } // namespace pgo_build

@@ -20,19 +20,15 @@ void add_llvm_flags(FlagTable& flags, BuildArguments& given) {
   flags.on_use = [&given](const std::string& name) { given.llvm_flag = name; };
   flags.path("--stage1-dir", "DIR", llvm.stage1_dir, "Skip stage1, and use this tree or prefix");
   flags.choice("--stage1", {"build", "auto"}, "auto: skip stage1 if that LLVM version is installed",
-               overriding(given, [](Pipeline& pipeline, const std::string& way) {
-                 pipeline.stage1_auto = way == "auto";
-               }));
-  flags.action("--portable", "Make a toolchain that needs only the C library to run", [&given] {
-    given.overrides.emplace_back([](Pipeline& pipeline) { pipeline.portable = true; });
-  });
+               setting_key(given, "stage1"));
+  flags.action("--portable", "Make a toolchain that needs only the C library to run",
+               switching(given, "portable", true));
   flags.add("--sysroot", "DIR", "Build the toolchain against it, for an older glibc",
-            overriding(given, [](Pipeline& pipeline, const std::string& folder) {
-              pipeline.sysroot = real_path(folder);
+            patching(given, [](Document& document, const std::string& folder) {
+              document.keys["sysroot"] = real_path(folder).string();
             }));
-  flags.action("--no-precompiled-headers", "Parse each source of LLVM without them", [&given] {
-    given.overrides.emplace_back([](Pipeline& pipeline) { pipeline.precompiled_headers = false; });
-  });
+  flags.action("--no-precompiled-headers", "Parse each source of LLVM without them",
+               switching(given, "precompiled_headers", false));
   flags.choice("--training", {"standard", "full"}, "How much to train with",
                [&llvm](const std::string& amount) { llvm.training = amount; });
   flags.add("--bolt-projects", "LIST", "Projects of BOLT's training build (repeatable)",

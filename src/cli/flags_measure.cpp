@@ -11,8 +11,10 @@ void add_measure_flags(FlagTable& flags, BuildArguments& given) {
              "Without a benchmark, time the training workloads");
   flags.flag("--no-benchmark", measure.off, true, "Time nothing, not even a toolchain");
   flags.number("--benchmark-time", "SECONDS",
-               "The budget for timing; default: the pipeline's, or 60",
-               [&measure](double seconds) { measure.seconds = seconds; });
+               "The budget for timing; default: the pipeline's, or 60", [&given](double seconds) {
+                 given.patches.emplace_back(
+                     [seconds](Document& document) { document.keys["benchmark_time"] = seconds; });
+               });
   flags.number("--min-speedup", "X", "Exit 3 unless the interval's lower end reaches X",
                [&measure](double ratio) { measure.min_speedup = ratio; });
   flags.choice(

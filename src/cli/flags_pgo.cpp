@@ -33,14 +33,11 @@ void add_share_flag(FlagTable& flags, const std::string& name, const std::string
 void add_pgo_flags(FlagTable& flags, BuildArguments& given) {
   Request& request = given.request;
   flags.group = "PGO and LTO";
-  flags.choice(
-      "--pgo", pgo_mode_names(), "The kind of profile; default: ir",
-      overriding(given, [](Pipeline& pipeline, const std::string& mode) { pipeline.pgo = mode; }));
+  flags.choice("--pgo", pgo_mode_names(), "The kind of profile; default: ir",
+               setting_key(given, "pgo"));
   flags.choice("--lto", {"thin", "full", "off"},
                "Link-time optimization; default: the project's own, thin for LLVM",
-               overriding(given, [](Pipeline& pipeline, const std::string& mode) {
-                 pipeline.lto = parse_lto_mode(mode);
-               }));
+               setting_key(given, "lto"));
   flags.path("--profile-output", "FILE", request.pgo.profile_output,
              "Where the merged profile goes; default: OUT/pgo_profile.prof");
   PgoOptions& options = request.pgo;

@@ -1,54 +1,36 @@
 // The flags that say what to build, and with what.
 #include "pgo_build/cli/flags.hpp"
 #include "pgo_build/cli/init.hpp"
-#include "pgo_build/support/error.hpp"
-#include "pgo_build/support/quote.hpp"
+#include "pgo_build/cli/patches.hpp"
 
 namespace pgo_build {
 namespace {
 
-Strings command_words(const std::string& line) {
-  Strings words = find_program(line).empty() ? shell_split(line) : Strings{line};
-  if (words.empty())
-    throw bad_input("\"" + line + "\" is not a command", "name a program");
-  return words;
-}
-
 /// Those that describe the project, which `init` takes too.
 void add_describing_flags(FlagTable& flags, BuildArguments& given) {
-  Request& request = given.request;
   flags.value("--source-dir", "DIR", given.source_dir, "The project; default: the current folder");
   flags.list("--target", "T", given.targets, "A target to optimize and ship");
   flags.add("--helper", "T", "A target that workloads run, but is not shipped (repeatable)",
-            overriding(given, [](Pipeline& pipeline, const std::string& name) {
-              append_new(pipeline.helpers, {name});
-            }));
+            adding_to(given, "helpers"));
   flags.list("--train", "CMD", given.train, "A shell line to train with; ${target:T} is T's file");
-  flags.value("--compiler", "PATH", request.project.compiler, "The C compiler; for LLVM, stage1's");
-  flags.definitions("-D,--cmake-extra-arg", request.extra_defines, "A CMake definition");
+  flags.add("--compiler", "PATH", "The C compiler; for LLVM, stage1's",
+            patching(given, [](Document& document, const std::string& name) {
+              document.keys["compiler"] = program_from_here(name);
+            }));
+  flags.definitions("-D,--cmake-extra-arg", given.defines, "A CMake definition");
   flags.add("-C", "FILE", "A CMake cache script, as for cmake -C (repeatable)",
-            overriding(given, [](Pipeline& pipeline, const std::string& file) {
-              pipeline.cmake.caches.push_back(fs::absolute(file));
+            patching(given, [](Document& document, const std::string& file) {
+              document.keys["cmake"]["caches"].push_back(document.spell(file));
             }));
   flags.add("--preset", "NAME", "A configure preset of CMakePresets.json",
-            overriding(given, [](Pipeline& pipeline, const std::string& name) {
-              pipeline.preset = name;
-            }));
-  flags.add("--toolchain", "FILE", "A CMake toolchain file",
-            overriding(given, [](Pipeline& pipeline, const std::string& file) {
-              pipeline.toolchain = fs::absolute(file).lexically_normal();
-            }));
-  flags.add("--emulator", "CMD", "Runs the programs of a cross build; default: the toolchain's",
-            overriding(given, [](Pipeline& pipeline, const std::string& line) {
-              pipeline.emulator = command_words(line);
-            }));
-  flags.action("--external-projects", "Optimize what ExternalProject builds, too", [&given] {
-    given.overrides.emplace_back([](Pipeline& pipeline) { pipeline.external_projects = true; });
-  });
+            setting_key(given, "preset"));
+  flags.add("--toolchain", "FILE", "A CMake toolchain file", setting_path(given, "toolchain"));
+  flags.value("--emulator", "CMD", given.emulator,
+              "Runs the programs of a cross build; default: the toolchain's");
+  flags.action("--external-projects", "Optimize what ExternalProject builds, too",
+               switching(given, "external_projects", true));
   flags.add("--uninstrumented", "T", "A target that gets no counters and no profile (repeatable)",
-            overriding(given, [](Pipeline& pipeline, const std::string& name) {
-              append_new(pipeline.uninstrumented, {name});
-            }));
+            adding_to(given, "uninstrumented"));
 }
 
 } // namespace

@@ -1,18 +1,17 @@
 // pgo-build init: a first pipeline file, from the flags and from what CMake and ctest say.
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/init.hpp"
+#include "pgo_build/cli/patches.hpp"
 #include "pgo_build/pgo/scheme.hpp"
-#include "pgo_build/pipeline/pipeline_file.hpp"
 #include "pgo_build/pipeline/placeholders.hpp"
+#include "pgo_build/pipeline/reader.hpp"
 #include "pgo_build/project/llvm/tree.hpp"
-#include "pgo_build/support/json.hpp"
+#include "pgo_build/recipe/reading.hpp"
 
 #include <fmt/format.h>
 
 namespace pgo_build {
 namespace {
-
-using OrderedJson = nlohmann::ordered_json;
 
 /// What is installed, else the programs, else the libraries; tests only if there is nothing else.
 /// A superbuild has only custom targets.
@@ -59,7 +58,7 @@ Strings programs_to_run(const Survey& survey, const Strings& products) {
 }
 
 /// Those that the tests may need, and all that a workload names.
-Strings helpers_of(const Survey& survey, const OrderedJson& file, bool runs_tests) {
+Strings helpers_of(const Survey& survey, const Keys& file, bool runs_tests) {
   const std::string text = file.dump();
   const Strings products = file.at("targets");
   return survey.names([&](const SurveyedTarget& target) {
@@ -72,67 +71,35 @@ Strings helpers_of(const Survey& survey, const OrderedJson& file, bool runs_test
   });
 }
 
-/// Relative if it lies in the pipeline file's folder, so that the checkout may move.
-std::string path_in_file(const fs::path& path, const fs::path& folder) {
-  return is_within(path, folder) ? path.lexically_relative(folder) : path;
-}
-
-OrderedJson written_lines(const Strings& lines, const std::string& name, const fs::path& folder) {
-  OrderedJson list = OrderedJson::array();
-  for (const std::string& line : lines)
-    list.push_back({{"name", fmt::format("{}-{}", name, list.size() + 1)},
-                    {"shell", line},
-                    {"cwd", path_in_file(fs::current_path(), folder)}});
+/// So that the workloads' steps and logs keep their names when the list is edited.
+Keys with_names(const Keys& workloads, const std::string& name) {
+  Keys list = Keys::array();
+  for (const Keys& workload : workloads) {
+    list.push_back({{"name", fmt::format("{}-{}", name, list.size() + 1)}});
+    list.back().update(workload);
+  }
   return list;
 }
 
 /// The request as far as the flags tell it.
-Request request_from(const BuildArguments& given, const fs::path& source) {
+Request request_from(const BuildArguments& given, const fs::path& folder) {
   Request request = given.request;
-  request.source = source;
+  request.source = find_top_folder(folder);
   request.generator = find_program("ninja").empty() ? Generator::Make : Generator::Ninja;
-  for (const auto& change : given.overrides)
-    change(request.pipeline);
-  return request;
+  Document document{{{"version", 1}}, folder};
+  if (request.source != folder)
+    document.keys["source"] = document.spell(request.source);
+  // These stand in until the project has been looked at.
+  document.keys.update({{"targets", Strings{"all"}}, {"helpers", Keys::array()}});
+  apply_flags(given, document);
+  document.keys.emplace("train", Keys::array());
+  return with_document(std::move(request), std::move(document));
 }
 
-void write_settings(OrderedJson& file, const Request& request, const fs::path& folder) {
-  const Pipeline& pipeline = request.pipeline;
-  if (!pipeline.uninstrumented.empty())
-    file["uninstrumented"] = pipeline.uninstrumented;
-  if (!pipeline.preset.empty())
-    file["preset"] = pipeline.preset;
-  if (!pipeline.toolchain.empty())
-    file["toolchain"] = path_in_file(pipeline.toolchain, folder);
-  if (Strings emulator = pipeline.emulator; !emulator.empty()) {
-    if (contains(emulator.front(), "/"))
-      emulator.front() = find_program(emulator.front());
-    file["emulator"] = emulator;
-  }
-  if (pipeline.external_projects)
-    file["external_projects"] = true;
-  for (const fs::path& cache : pipeline.cmake.caches)
-    file["cmake"]["caches"].push_back(path_in_file(cache.lexically_normal(), folder));
-  for (const auto& [key, value] : request.extra_defines)
-    file["cmake"]["defines"][key] = replace_all(value, request.source.string() + "/", "${source}/");
-  if (const std::string& compiler = request.project.compiler; !compiler.empty())
-    file["compiler"] = contains(compiler, "/") ? find_program(compiler).string() : compiler;
-}
-
-/// A key on each line, and a workload on each line.
-std::string pipeline_text(const OrderedJson& file) {
-  Strings members;
-  for (const auto& [key, value] : file.items()) {
-    std::string text = value.dump();
-    if (value.is_array() && value.at(0).is_object()) {
-      Strings items;
-      for (const OrderedJson& item : value)
-        items.push_back(item.dump());
-      text = "[\n    " + join(items, ",\n    ") + "\n  ]";
-    }
-    members.push_back(fmt::format("  \"{}\": {}", key, text));
-  }
-  return "{\n" + join(members, ",\n") + "\n}\n";
+void spell_source_in_definitions(Keys& file, const fs::path& source) {
+  if (file.contains("cmake") && file["cmake"].contains("defines"))
+    for (Keys& value : file["cmake"]["defines"])
+      value = replace_all(value.get<std::string>(), source.string() + "/", "${source}/");
 }
 
 void require_targets(const Survey& survey, const Strings& names) {
@@ -143,9 +110,9 @@ void require_targets(const Survey& survey, const Strings& names) {
                       fmt::format("did you mean \"{}\"?", nearest(name, known)));
 }
 
-/// Reads the text as a run will, and refuses a workload that names no target of the project.
-void check_written(const std::string& text, const fs::path& path, const Survey& survey) {
-  const Pipeline pipeline = parse_pipeline(text, path, path.parent_path(), pgo_mode_names());
+/// Refuses a name that is no target of the project.
+void check_targets(const Document& document, const Survey& survey) {
+  const Pipeline pipeline = read_pipeline(document, pgo_mode_names());
   constexpr std::string_view start = "target:";
   for (const Strings* names : {&pipeline.targets, &pipeline.helpers, &pipeline.uninstrumented})
     require_targets(survey, *names);
@@ -157,16 +124,15 @@ void check_written(const std::string& text, const fs::path& path, const Survey& 
 }
 
 /// Sets "train", and returns a sentence that says what it does.
-std::string write_training(OrderedJson& file, const BuildArguments& given, const Survey& survey,
-                           const fs::path& folder) {
-  if (!given.train.empty()) {
-    file["train"] = written_lines(given.train, "train", folder);
+std::string write_training(Keys& file, const Survey& survey) {
+  if (!file["train"].empty()) {
+    file["train"] = with_names(file["train"], "train");
     return "";
   }
   const std::string advice = " A profile is best when training is like real use, so add such work "
                              "to \"train\".\n";
   if (survey.has_tests) {
-    file["train"].push_back({{"name", "tests"}, {"ctest", OrderedJson::array()}});
+    file["train"].push_back({{"name", "tests"}, {"ctest", Keys::array()}});
     return "It trains with the project's tests." + advice;
   }
   const Strings programs = programs_to_run(survey, file.at("targets"));
@@ -185,7 +151,7 @@ int run_command(const InitArguments& given) {
   if (!LlvmTree::find(folder).empty())
     throw bad_input(folder.string() + " is an LLVM checkout, which needs no pipeline file",
                     "run pgo-build there; pgo-build unpack DIR writes its pipeline, to edit");
-  const Request request = request_from(project, find_top_folder(folder));
+  const Request request = request_from(project, folder);
   if (fs::exists(path) && !given.force)
     throw bad_input(path.string() + " exists already", "edit it, or add --force to replace it");
   Tools tools = find_build_tools(request);
@@ -194,27 +160,24 @@ int run_command(const InitArguments& given) {
     fmt::print(stderr, "warning: {}\n", warning);
   const Survey survey(request, tools);
 
-  OrderedJson file{{"version", 1}};
-  if (request.source != folder)
-    file["source"] = path_in_file(request.source, folder);
+  Document document = request.document;
+  Keys& file = document.keys;
   const Strings products = project.targets.empty()
                                ? products_of(survey, request.pipeline.external_projects)
                                : project.targets;
   require_targets(survey, products);
   file["targets"] = products;
-  file["helpers"] = request.pipeline.helpers;
-  write_settings(file, request, folder);
-  const std::string training = write_training(file, project, survey, folder);
-  if (!project.benchmark.empty())
-    file["benchmark"] = written_lines(project.benchmark, "benchmark", folder);
+  spell_source_in_definitions(file, request.source);
+  const std::string training = write_training(file, survey);
+  if (document.has("benchmark"))
+    file["benchmark"] = with_names(file["benchmark"], "benchmark");
   Strings helpers = request.pipeline.helpers;
   append_new(helpers, helpers_of(survey, file, project.train.empty() && survey.has_tests));
   file["helpers"] = helpers;
   if (helpers.empty())
     file.erase("helpers");
-  const std::string text = pipeline_text(file);
-  check_written(text, path, survey);
-  write_file(path, text);
+  check_targets(document, survey);
+  write_file(path, document.text());
 
   fmt::print("Wrote {}, for {}.\n{}", path.string(), join(products, ", "), training);
   if (project.benchmark.empty())

@@ -3,16 +3,11 @@
 #include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
-#include <fnmatch.h>
 
 namespace pgo_build {
 namespace {
 
 constexpr const char* out_folder_label = "the out folder's path";
-
-bool has_wildcard(const fs::path& path) {
-  return path.string().find_first_of("*?[") != std::string::npos && !fs::exists(path);
-}
 
 } // namespace
 
@@ -59,33 +54,6 @@ Inputs Ledger::describe(std::size_t step, const Action& action) {
   return inputs;
 }
 
-std::string Ledger::hash_source(const fs::path& source) {
-  if (!has_wildcard(source))
-    return hashes_.of(source);
-  fs::path folder = source;
-  while (has_wildcard(folder))
-    folder = folder.parent_path();
-  Strings names;
-  std::error_code absent;
-  const auto options = fs::directory_options::skip_permission_denied;
-  for (fs::recursive_directory_iterator walk(folder, options, absent); walk != end(walk); ++walk) {
-    const fs::path& path = walk->path();
-    if (out_.is_ours(path) || path.filename() == ".git")
-      walk.disable_recursion_pending();
-    else if (::fnmatch(source.filename().c_str(), path.filename().c_str(), 0) == 0)
-      names.push_back(path);
-  }
-  std::ranges::sort(names);
-  return hash_text(join(names, "\n"));
-}
-
-std::string Ledger::first_changed_source(const Description& sources) {
-  for (const auto& [path, hash] : sources)
-    if (hash_source(path) != hash)
-      return path + " changed";
-  return "";
-}
-
 std::string Ledger::first_changed_output(const Description& outputs) {
   for (const auto& [path, hash] : outputs) {
     if (!fs::exists(path))
@@ -111,8 +79,7 @@ std::string Ledger::why_stale(std::size_t step, const Inputs& inputs) {
     if (std::string change = explain_change(record.inputs, stored); !change.empty())
       return change;
   }
-  return record.released ? first_changed_source(record.sources)
-                         : first_changed_output(record.outputs);
+  return record.released ? "" : first_changed_output(record.outputs);
 }
 
 void Ledger::begin(std::size_t step) {

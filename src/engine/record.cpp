@@ -7,7 +7,7 @@ namespace pgo_build {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Usage, cpu_seconds, max_rss_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cost, wall_seconds, usage)
-PGO_BUILD_JSON(Record, finished, inputs, outputs, digest, facts, warnings, released, sources, spent,
+PGO_BUILD_JSON(Record, finished, inputs, outputs, digest, facts, warnings, released, spent,
                unfinished)
 
 namespace {

@@ -152,7 +152,7 @@ private:
   }
 
   [[nodiscard]] bool runs_though_current(std::size_t i) const {
-    if (nodes_[i].runs == Runs::ToLook)
+    if (nodes_[i].runs == Runs::Incrementally)
       return !ledger_.record(i).released && !lacks_files(i);
     return nodes_[i].runs == Runs::Always;
   }
@@ -244,7 +244,7 @@ private:
     Error error = as_error(exception);
     if (fs::exists(result.log))
       error.evidence.push_back("log: " + result.log.string());
-    result.error = Error(error.code, result.id + ": " + error.what(), error.fix, error.evidence);
+    result.error = error.prefixed(result.id + ": ");
   }
 
   /// Waits for a step to end.
@@ -272,10 +272,12 @@ private:
     if (node.succeeded()) {
       run_.results.set(result.id, ledger_.record(i).facts);
       run_.results.add_cost(ledger_.record(i).spent.usage.cpu_seconds);
-    } else if (result.error && graph_.steps()[i].optional) {
+    } else if (result.error && graph_.steps()[i].optional &&
+               result.error->kind != Error::Kind::Bug) {
       result.warnings.push_back("going on without an optional step: " + result.error->render());
-    } else if (!run_.error) {
+    } else if (!run_.error && result.error) {
       run_.error = result.error;
+      run_.failed_step = result.id;
     }
     observer_.step_finished(result);
   }

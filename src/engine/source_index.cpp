@@ -166,7 +166,8 @@ private:
     return time >= last_start_ && time <= last_end_;
   }
 
-  /// Counts a change, unless it is the `patience`th in a row to come during a run.
+  /// Counts a change. A file that has changed during `patience` runs in a row is one that the runs
+  /// write, and no longer counts.
   void note_change(IndexEntry& entry, bool during_run, unsigned patience, const std::string& what) {
     const unsigned runs = during_run ? std::min<unsigned>(entry.runs + 1, patience) : 0;
     entry.runs = runs & 3U;

@@ -62,14 +62,6 @@ struct Benchmark {
 private:
   [[nodiscard]] const BoundWorkload& baseline() const { return variants.at(baseline_name); }
 
-  /// What wrote a program chose the size of its cached pages, and so up to a tenth of its speed.
-  void level_page_cache() const {
-    for (const auto& [name, bound] : variants)
-      for (const auto& [target, file] : bound.variant->files)
-        if (fs::is_regular_file(file))
-          drop_cached_pages(file);
-  }
-
   WorkloadResult run_once(const std::string& name, Output output, StepContext& context) const {
     Recorder none;
     WorkloadResult result = run_workload(variants.at(name), none, context, output);
@@ -96,13 +88,8 @@ private:
   }
 
   Strings difference_in(const BoundWorkload& variant, StepContext& context) const {
-    const auto running = [&](const BoundWorkload& bound) -> RunOnce {
-      return [&](Recorder& recorder, Output output) {
-        return run_workload(bound, recorder, context, output);
-      };
-    };
-    return find_output_difference(baseline().workload, running(baseline()), running(variant),
-                                  context.out().root());
+    return find_output_difference(baseline().workload, running(baseline(), context),
+                                  running(variant, context), context.out().root());
   }
 
   Strings causes_in(const std::string& name, StepContext& context) const {
@@ -115,10 +102,11 @@ private:
   }
 
   Timed measure(StepContext& context) const {
-    level_page_cache();
     Strings names;
-    for (const auto& [name, bound] : variants)
+    for (const auto& [name, bound] : variants) {
+      level_page_cache(*bound.variant);
       names.push_back(name);
+    }
     const ProcessorTime before = ProcessorTime::now();
     const Stopwatch clock;
     const RoundRunner runner{.run = [&](const std::string& name,
@@ -170,7 +158,6 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
                         .optimized = candidates.back().tree,
                         .budget = Seconds(request.benchmark_seconds()),
                         .budget_is_given = !request.measure.against_reference ||
-                                           request.measure.seconds ||
                                            request.pipeline.benchmark_seconds};
     if (!benchmark.budget_is_given)
       benchmark.budget =

@@ -9,10 +9,6 @@
 namespace pgo_build {
 namespace {
 
-RunReport::Speedup for_report(const Interval& interval) {
-  return {interval.ratio, interval.low, interval.high};
-}
-
 /// Of the files of `targets`; empty if they were not built.
 std::optional<std::uint64_t> size_of(const Candidate& candidate, const Strings& targets,
                                      const Results& results) {
@@ -39,14 +35,11 @@ Strings shipping_targets(const Plan& plan, const std::vector<Candidate>& built,
   return targets;
 }
 
-void add_timing(RunReport::Variant& variant, const std::string& benchmark, Timed timed) {
-  const RunReport::Timing timing{
-      median(timed.seconds[variant.name]), median(timed.cpu_seconds[variant.name]),
-      static_cast<std::uint64_t>(median(timed.max_rss_bytes[variant.name]))};
-  const RunReport::Timing sum = variant.timing.value_or(RunReport::Timing());
-  variant.timings[benchmark] = timing;
-  variant.timing = {sum.wall_seconds + timing.wall_seconds, sum.cpu_seconds + timing.cpu_seconds,
-                    std::max(sum.max_rss_bytes, timing.max_rss_bytes)};
+void add_timing(RunReport::Variant& variant, const std::string& benchmark, const Timed& timed) {
+  variant.timings[benchmark] = timed.medians(variant.name);
+  Timing sum = variant.timing.value_or(Timing());
+  sum.add(variant.timings[benchmark]);
+  variant.timing = sum;
 }
 
 void add_measurement(RunReport& report, const Measurement& measurement, const Results& results) {
@@ -56,14 +49,14 @@ void add_measurement(RunReport& report, const Measurement& measurement, const Re
   for (RunReport::Variant& variant : report.variants) {
     if (!choice.speedups.contains(variant.name))
       continue;
-    variant.speedup = for_report(choice.speedups.at(variant.name));
+    variant.speedup = choice.speedups.at(variant.name);
     for (const auto& [benchmark, interval] : choice.speedups.at(variant.name).benchmarks) {
-      variant.benchmarks[benchmark] = for_report(interval);
+      variant.benchmarks[benchmark] = interval;
       add_timing(variant, benchmark, results[measurement.benchmarks.at(benchmark)]);
     }
     variant.against = std::exchange(before, variant.name);
     if (choice.gains.contains(variant.name))
-      variant.gain = for_report(choice.gains.at(variant.name));
+      variant.gain = choice.gains.at(variant.name);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <random>
 
 namespace pgo_build {
 namespace {
@@ -18,7 +17,7 @@ constexpr std::uint64_t little_output = 1024;
 class Rounds {
 public:
   Rounds(const Workload& workload, Strings variants, const RoundRunner& runner)
-      : workload_(workload), order_(std::move(variants)), runner_(runner) {}
+      : workload_(workload), variants_(std::move(variants)), runner_(runner) {}
 
   Timed time(Seconds budget) {
     Seconds longest = run_round(Output::Read);
@@ -55,16 +54,14 @@ private:
 
   Seconds run_round(Output output) {
     const Seconds start = runner_.elapsed();
-    std::ranges::shuffle(order_, random_);
     std::map<std::string, std::string> hashes;
-    for (const std::string& name : order_) {
-      const WorkloadResult result = runner_.run(name, output);
-      timed_.seconds[name].push_back(result.seconds);
-      timed_.cpu_seconds[name].push_back(result.usage.cpu_seconds);
-      timed_.max_rss_bytes[name].push_back(static_cast<double>(result.usage.max_rss_bytes));
+    const auto run = [&](const std::string& name) {
+      WorkloadResult result = runner_.run(name, output);
       most_printed_ = std::max(most_printed_, result.printed_bytes);
       hashes[name] = result.output_hash;
-    }
+      return result;
+    };
+    time_round(variants_, random_, run, timed_);
     for (const auto& [name, hash] : hashes)
       if (hash != hashes.at(baseline_name) &&
           (rounds_run_ == 0 || workload_.same_output.value_or(false)))
@@ -75,7 +72,7 @@ private:
   }
 
   const Workload& workload_;
-  Strings order_;
+  Strings variants_;
   const RoundRunner& runner_;
   Timed timed_;
   std::uint64_t most_printed_ = 0;
@@ -85,6 +82,31 @@ private:
 };
 
 } // namespace
+
+Timing Timed::medians(const std::string& variant) const {
+  const auto of = [&](const Timings& figures) {
+    return figures.contains(variant) ? median(figures.at(variant)) : 0;
+  };
+  return {of(seconds), of(cpu_seconds), static_cast<std::uint64_t>(of(max_rss_bytes))};
+}
+
+void time_round(Strings variants, std::mt19937& random,
+                const std::function<WorkloadResult(const std::string& variant)>& run,
+                Timed& timed) {
+  std::ranges::shuffle(variants, random);
+  for (const std::string& name : variants) {
+    const WorkloadResult result = run(name);
+    timed.seconds[name].push_back(result.seconds);
+    timed.cpu_seconds[name].push_back(result.usage.cpu_seconds);
+    timed.max_rss_bytes[name].push_back(static_cast<double>(result.usage.max_rss_bytes));
+  }
+}
+
+void level_page_cache(const Variant& variant) {
+  for (const auto& [target, file] : variant.files)
+    if (fs::is_regular_file(file))
+      drop_cached_pages(file);
+}
 
 Timed time_rounds(const Workload& workload, const Strings& variants, Seconds budget,
                   const RoundRunner& runner) {

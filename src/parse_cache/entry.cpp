@@ -6,9 +6,8 @@ namespace pgo_build {
 namespace {
 
 // An entry is this line, a checksum, and then fields. A string is "SIZE:BYTES"; a list is one such
-// string that holds its items. Version 1 lacks the configuration, and the key in its checksum.
+// string that holds its items. An entry of another version is a cache miss.
 constexpr std::string_view entry_heading = "pgo-build parse 2\n";
-constexpr std::string_view first_entry_heading = "pgo-build parse 1\n";
 constexpr std::size_t entry_hash_size = 32;
 
 /// Containers that share a cache have equal process ids, and so equal names for unfinished files.
@@ -60,18 +59,15 @@ struct FieldReader {
   bool intact = true;
 };
 
-template <class Entry, class Visit>
-void visit_entry_fields(Entry& entry, Visit& visit, bool first_version = false) {
+template <class Entry, class Visit> void visit_entry_fields(Entry& entry, Visit& visit) {
   auto& inputs = entry.inputs;
   for (auto* list : {&inputs.files, &inputs.hashes, &inputs.search_folders, &inputs.tested_names,
-                     &inputs.tested_paths, &inputs.bystanders})
+                     &inputs.tested_paths, &inputs.shadowing_headers})
     visit(*list);
   visit(inputs.opaque);
   for (auto* text : {&inputs.gcc_folder, &inputs.gcc_versions, &entry.build_folder, &entry.obstacle,
                      &entry.messages, &entry.bitcode})
     visit(*text);
-  if (first_version)
-    return;
   visit(inputs.config_files);
   visit(inputs.config_folders);
   visit(inputs.config_state);
@@ -86,18 +82,14 @@ std::string encode_entry(std::string_view key, const ParseEntry& entry) {
 }
 
 std::optional<ParseEntry> decode_entry(std::string_view key, std::string_view bytes) {
-  const bool first_version = bytes.starts_with(first_entry_heading);
-  if (!(first_version || bytes.starts_with(entry_heading)) ||
-      bytes.size() < entry_heading.size() + entry_hash_size)
+  if (!bytes.starts_with(entry_heading) || bytes.size() < entry_heading.size() + entry_hash_size)
     return std::nullopt;
   FieldReader reader{bytes.substr(entry_heading.size() + entry_hash_size)};
-  if (entry_checksum(first_version ? "" : key, reader.rest) !=
-      bytes.substr(entry_heading.size(), entry_hash_size))
+  if (entry_checksum(key, reader.rest) != bytes.substr(entry_heading.size(), entry_hash_size))
     return std::nullopt;
   ParseEntry entry;
-  visit_entry_fields(entry, reader, first_version);
-  // Version 1 refused every configuration file, and would not notice that one is gone.
-  if (!reader.intact || (first_version && entry.obstacle == "config-file"))
+  visit_entry_fields(entry, reader);
+  if (!reader.intact)
     return std::nullopt;
   return entry;
 }
@@ -109,7 +101,7 @@ void move_entry(ParseEntry& entry, const std::string& build_folder) {
   const std::string to = build_folder + "/";
   ParseInputs& inputs = entry.inputs;
   for (Strings* paths :
-       {&inputs.files, &inputs.search_folders, &inputs.tested_paths, &inputs.bystanders})
+       {&inputs.files, &inputs.search_folders, &inputs.tested_paths, &inputs.shadowing_headers})
     for (std::string& path : *paths)
       if (path.starts_with(from))
         path.replace(0, from.size(), to);

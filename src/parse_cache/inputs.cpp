@@ -127,13 +127,14 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
   inputs.tested_paths.assign(tested.begin(), tested.end());
   for (const std::string& folder : verbose.search_folders)
     inputs.search_folders.push_back(as_path_prefix(folder));
-  const std::set<std::string> bystanders = find_bystanders(inputs);
-  inputs.bystanders.assign(bystanders.begin(), bystanders.end());
+  const std::set<std::string> shadowing_headers = find_bystanders(inputs);
+  inputs.shadowing_headers.assign(shadowing_headers.begin(), shadowing_headers.end());
   inputs.gcc_folder = fs::path(verbose.gcc_installation).parent_path();
   inputs.gcc_versions = names_in_folder(inputs.gcc_folder);
 
   const auto settled = [&](const std::string& file) { return unchanged_since(file, started); };
-  if (!std::ranges::all_of(inputs.files, settled) || !std::ranges::all_of(bystanders, settled) ||
+  if (!std::ranges::all_of(inputs.files, settled) ||
+      !std::ranges::all_of(shadowing_headers, settled) ||
       !std::ranges::all_of(inputs.config_files, settled))
     return std::nullopt;
   return inputs;
@@ -148,7 +149,8 @@ bool inputs_unchanged(const ParseInputs& inputs) {
   } catch (const Error&) {
     return false;
   }
-  const std::set<std::string> known(inputs.bystanders.begin(), inputs.bystanders.end());
+  const std::set<std::string> known(inputs.shadowing_headers.begin(),
+                                    inputs.shadowing_headers.end());
   return std::ranges::includes(known, find_bystanders(inputs)) &&
          names_in_folder(inputs.gcc_folder) == inputs.gcc_versions;
 }

@@ -13,10 +13,6 @@
 namespace pgo_build {
 namespace {
 
-constexpr double low_share = 0.9;
-constexpr double foreign_share = 0.1;
-constexpr std::size_t lost_functions_listed = 10;
-
 struct ProfiledFunction {
   std::string name;
   std::uint64_t hash = 0;
@@ -84,30 +80,6 @@ private:
   }
 };
 
-/// Warns of a low share and of changed functions, and refuses another program's profile.
-Applied judge_applied(double applied, const std::vector<ProfiledFunction>& hottest_lost, bool gated,
-                      StepContext& context) {
-  std::vector<FunctionCount> lost;
-  Strings lines;
-  bool any_changed = false;
-  for (const ProfiledFunction& function : hottest_lost) {
-    const char* problem = function.compiled ? "changed since training" : "not in this build";
-    lost.push_back({function.name, function.count, problem});
-    lines.push_back(fmt::format("{} ({}, count {})", function.name, problem, function.count));
-    any_changed = any_changed || function.compiled;
-  }
-  const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
-  if (applied < foreign_share && !gated)
-    throw failure("the profile belongs to another program, or is wholly stale: " + share +
-                      " apply to this build",
-                  "train again, with these sources and this compiler", lines);
-  if (applied < low_share || (any_changed && applied < 0.99))
-    context.warn(fmt::format("{} applied; train again. The hottest functions that lost their "
-                             "profile: {}",
-                             share, join(lines, ", ")));
-  return {applied, lost};
-}
-
 struct Audit {
   fs::path tree;
   Strings targets;
@@ -148,13 +120,39 @@ struct Audit {
       lost.insert(std::ranges::upper_bound(lost, function.count, std::greater<>(),
                                            &ProfiledFunction::count),
                   function);
-      lost.resize(std::min(lost.size(), lost_functions_listed));
+      lost.resize(std::min(lost.size(), most_lost_listed));
     }
-    return {.result = judge_applied(total > 0 ? used / total : 0, lost, gated, context)};
+    Applied found{.applied = total > 0 ? used / total : 0};
+    for (const ProfiledFunction& function : lost)
+      found.lost.push_back({function.name, function.count,
+                            function.compiled ? "changed since training" : "not in this build"});
+    judge_applied(found,
+                  {.may_be_low = gated,
+                   .has_changed_code = std::ranges::any_of(lost, &ProfiledFunction::compiled),
+                   .before_the_list = "The hottest functions that lost their profile"},
+                  context);
+    return {.result = found};
   }
 };
 
 } // namespace
+
+void judge_applied(const Applied& found, const AppliedRules& rules, StepContext& context) {
+  constexpr double nearly_all = 0.99;
+  const double applied = found.applied.value_or(0);
+  Strings lines;
+  for (const FunctionCount& function : found.lost)
+    lines.push_back(
+        fmt::format("{} ({}, count {})", function.name, function.problem, function.count));
+  const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
+  if (applied < least_share_of_own_profile && !rules.may_be_low)
+    throw failure("the profile belongs to another program, or is wholly stale: " + share +
+                      " apply to this build",
+                  "train again, with these sources and this compiler", lines);
+  if (applied < (rules.has_changed_code ? nearly_all : enough_of_a_profile))
+    context.warn(fmt::format("{} applied; train again. {}: {}", share, rules.before_the_list,
+                             join(lines, ", ")));
+}
 
 StepRef<Applied> add_counter_audit(Plan& plan, const Step& step, const Tree& tree,
                                    const Profile& profile) {

@@ -11,10 +11,9 @@ namespace {
 /// The user is waiting for an error that is most often the workload's own.
 constexpr Seconds time_to_build_without_counters{180};
 
-bool could_be_the_counters(const Plan& plan, const BoundWorkload& bound, std::string_view cause) {
-  const bool never_started = contains(cause, "could not run") || cause.ends_with("status 126") ||
-                             cause.ends_with("status 127");
-  return !never_started && !plan.project->traits().large && plan.tools.compiler.emulator.empty() &&
+bool could_be_the_counters(const Plan& plan, const BoundWorkload& bound, const Error& error) {
+  return error.kind != Error::Kind::NeverStarted && !plan.project->traits().is_llvm &&
+         plan.tools.compiler.emulator.empty() &&
          !std::holds_alternative<BuildWork>(bound.workload.work);
 }
 
@@ -46,9 +45,9 @@ Variant moved_to(const fs::path& tree, Variant variant) {
 Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& recorder, Error error,
                      StepContext& context) {
   static std::mutex one_tree;
-  static bool cannot_build = false;
+  bool& cannot_build = plan.fails_without_counters;
   const std::scoped_lock lock(one_tree);
-  if (!could_be_the_counters(plan, bound, error.what()) || cannot_build)
+  if (!could_be_the_counters(plan, bound, error) || cannot_build)
     return error;
   context.log("building without counters, to see whether they are the cause");
   const fs::path tree = tree_without_counters(plan);
@@ -71,10 +70,10 @@ Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& rec
     error.evidence.emplace_back("it passed when it was run again, so it fails only at times");
     return error;
   }
-  const std::string cause = error.what();
   return failure(
-      cause + ", but only with pgo-build's counters: it passes in a build without them",
-      contains(cause, "timed out")
+      std::string(error.what()) +
+          ", but only with pgo-build's counters: it passes in a build without them",
+      error.kind == Error::Kind::TimedOut
           ? "raise its \"timeout\", since counters slow a program down, or use --pgo sample"
           : "allow for code that is slower and larger and writes a file at exit; or list "
             "the target in \"uninstrumented\", or use --pgo sample",

@@ -71,7 +71,7 @@ private:
     if (plan_.request.pipeline.continuous)
       env["PGO_BUILD_PROFILE_CONTINUOUS"] = "1";
     // As many values for a site as the format allows. In a large program that costs much time.
-    if (!plan_.project->traits().large)
+    if (!plan_.project->traits().is_llvm)
       env.insert({"LLVM_VP_MAX_NUM_VALS_PER_SITE", "255"});
   }
 

@@ -18,7 +18,6 @@ PGO_BUILD_JSON(Covered, share, untrained)
 
 namespace {
 
-constexpr double enough_coverage = 0.9;
 /// How many times its "timeout" a benchmark may take with counters.
 constexpr double counted_slowdown = 10;
 constexpr const char* gcc_names_file = "names";
@@ -82,7 +81,7 @@ struct CompareWithTraining {
     merge_profiles(counted, sum, tools);
     Coverage coverage = training_coverage(training, sum, tools);
     context.out().discard(sum);
-    const bool is_low = coverage.share.value_or(1) < enough_coverage;
+    const bool is_low = coverage.share.value_or(1) < enough_of_a_profile;
     if (const fs::path names = counted.front().path.parent_path() / gcc_names_file;
         fs::exists(names))
       name_gcc_functions(coverage.untrained, names);
@@ -150,7 +149,7 @@ void plan_coverage(Plan& plan, const Tree& tree, const Profile& profile,
     if (!results.has(covered))
       return;
     report.training_coverage = results[covered].share;
-    report.untrained = for_report(results[covered].untrained);
+    report.untrained = results[covered].untrained;
   });
 }
 

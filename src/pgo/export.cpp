@@ -61,8 +61,6 @@ Json exported_settings(const Plan& plan, const ProfilePlaces& places) {
       word = without_places(word, plan.request, places.checkout);
 
   Definitions defines = own.defines;
-  for (const auto& [name, value] : plan.request.extra_defines)
-    defines[name] = value;
   for (auto& [key, value] : defines)
     value = shareable_value(variable_name(key), value, plan.request, places.checkout);
   return {{"lto", to_string(pipeline.lto)},

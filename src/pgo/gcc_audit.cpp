@@ -143,39 +143,24 @@ private:
   }
 
   Applied judge(std::vector<ProfiledObject> objects, StepContext& context) const {
-    constexpr std::size_t most_listed = 10;
     std::ranges::sort(objects, std::greater(), &ProfiledObject::lost);
     double total = 0;
     double applied = 0;
-    std::vector<FunctionCount> lost;
-    Strings lines;
+    Applied found;
     for (const ProfiledObject& object : objects) {
       total += static_cast<double>(object.count);
       applied += static_cast<double>(object.count - object.lost());
-      if (object.lost() == 0 || lines.size() == most_listed)
-        continue;
-      lost.push_back({object.name, object.lost(), object.problem});
-      lines.push_back(fmt::format("{} ({}; count {})", object.name, object.problem, object.lost()));
+      if (object.lost() > 0 && found.lost.size() < most_lost_listed)
+        found.lost.push_back({object.name, object.lost(), object.problem});
     }
-    applied = total > 0 ? applied / total : 0;
-    complain(applied, gated || std::ranges::any_of(objects, &ProfiledObject::moved), lines,
-             context);
-    return {applied, lost};
-  }
-
-  static void complain(double applied, bool may_be_low, const Strings& lost, StepContext& context) {
-    constexpr double least_of_own_profile = 0.1;
-    constexpr double nearly_all = 0.99;
-    const std::string share = fmt::format("only {:.1f}% of the profile's counts", 100 * applied);
-    if (applied < least_of_own_profile && !may_be_low)
-      throw failure("the profile belongs to another program, or is wholly stale: " + share +
-                        " apply to this build",
-                    "train again, with these sources and this compiler", lost);
-    if (applied < nearly_all)
-      context.warn(fmt::format("{} applied; train again. GCC drops the counts of a changed "
-                               "function, and of a static one whose file has another path. The "
-                               "most were lost in: {}",
-                               share, join(lost, ", ")));
+    found.applied = total > 0 ? applied / total : 0;
+    judge_applied(found,
+                  {.may_be_low = gated || std::ranges::any_of(objects, &ProfiledObject::moved),
+                   .has_changed_code = true,
+                   .before_the_list = "GCC drops the counts of a changed function, and of a static "
+                                      "one whose file has another path. The most were lost in"},
+                  context);
+    return found;
   }
 };
 

@@ -54,7 +54,7 @@ struct MergeProfiles {
     const ProfileTools tools{context, toolchain.profdata};
     context.out().discard(experiment);
     check_products(context);
-    std::vector<WorkloadShare> training = judge_training(tools, context);
+    std::vector<NamedShare> training = judge_training(tools, context);
     context.out().discard(output);
     fs::create_directories(output.parent_path());
     try {
@@ -115,7 +115,7 @@ private:
   }
 
   /// Each workload's share of the counts.
-  std::vector<WorkloadShare> judge_training(const ProfileTools& tools, StepContext& context) const {
+  std::vector<NamedShare> judge_training(const ProfileTools& tools, StepContext& context) const {
     std::vector<double> counts;
     double total = 0;
     bool any_worked = !first_round.empty();
@@ -136,7 +136,7 @@ private:
                     {fmt::format("the first is \"{}\"", profiles.front().name)});
     if (total == 0)
       throw failure("training counted nothing", "give the workloads real work to do");
-    std::vector<WorkloadShare> shares;
+    std::vector<NamedShare> shares;
     for (std::size_t i = 0; i < profiles.size(); ++i) {
       const double share = counts[i] / total;
       shares.push_back({profiles[i].name, share});
@@ -179,14 +179,6 @@ ProfileInfo profile_info(const ProfileSummary& summary, const fs::path& file,
   for (const FunctionCounts& function : summary.hottest)
     info.hottest.push_back({function.name, function.count});
   return info;
-}
-
-std::vector<RunReport::Function> for_report(const std::vector<FunctionCount>& functions) {
-  std::vector<RunReport::Function> listed;
-  listed.reserve(functions.size());
-  for (const FunctionCount& function : functions)
-    listed.push_back({.name = function.name, .count = function.count, .problem = function.problem});
-  return listed;
 }
 
 Profile add_merge(Plan& plan, const Merge& merge) {

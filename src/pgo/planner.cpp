@@ -42,6 +42,8 @@ Training plan_stored_profiles(Plan& plan) {
   if (const fs::path& given = plan.request.pgo.use_profile; !given.empty()) {
     const fs::path file = plan.layout.result(load_step);
     training.given = Profile{add_import(plan, load_step, "--use-profile", {given}, file), file};
+    if (plan.request.pgo.retrain_below)
+      plan.retrain_if_failed.push_back(training.given->step);
   }
   if (plan.request.trains_pgo())
     training.workloads = plan.project->training();
@@ -69,7 +71,7 @@ std::optional<Profile> plan_profile(Plan& plan, const Training& training) {
         if (!results.has(step))
           return;
         report.profile = published;
-        report.hottest = for_report(results[step].hottest);
+        report.hottest = results[step].hottest;
       });
   return profile;
 }
@@ -96,7 +98,7 @@ StepId plan_audit(Plan& plan, const Tree& tree, const Profile& profile) {
     if (!results.has(audit))
       return;
     report.profile_applied = results[audit].applied;
-    report.lost = for_report(results[audit].lost);
+    report.lost = results[audit].lost;
   });
   plan_uninstrumented(plan, tree);
   StepId last = add_applied_gates(plan, tree, audit);

@@ -12,8 +12,8 @@
 namespace pgo_build {
 
 struct OutOfReach {
-  std::optional<double> share;       ///< Null if perf took too few samples.
-  std::vector<WorkloadShare> places; ///< As shares of all time, the largest first.
+  std::optional<double> share;    ///< Null if perf took too few samples.
+  std::vector<NamedShare> places; ///< As shares of all time, the largest first.
 };
 PGO_BUILD_JSON(OutOfReach, share, places)
 
@@ -90,13 +90,13 @@ private:
     constexpr double most_of_the_time = 0.5;
     if (split.total() < least_samples)
       return {};
-    std::vector<WorkloadShare> places;
+    std::vector<NamedShare> places;
     double sum = 0;
     for (const auto& [name, samples] : split.outside()) {
       places.push_back({name, static_cast<double>(samples) / static_cast<double>(split.total())});
       sum += places.back().share;
     }
-    std::ranges::sort(places, std::greater(), &WorkloadShare::share);
+    std::ranges::sort(places, std::greater(), &NamedShare::share);
     places.resize(std::min(places.size(), most_listed));
     if (sum > most_of_the_time)
       context.warn(
@@ -130,8 +130,7 @@ void plan_reach(Plan& plan, const Tree& tree, const StepId& after) {
     if (!results.has(reach))
       return;
     report.unreachable_share = results[reach].share;
-    for (const WorkloadShare& place : results[reach].places)
-      report.unreachable.push_back({place.name, place.share});
+    report.unreachable = results[reach].places;
   });
 }
 

@@ -25,7 +25,9 @@ public:
     std::vector<WeightedInput> parts;
     Strings ran;
     for (const auto& [name, target] : variant_->built.targets) {
-      for (const fs::path& data : target.is_loadable() ? recordings() : Paths()) {
+      if (!target.is_loadable())
+        continue;
+      for (const fs::path& data : recordings()) {
         const fs::path part = raw_ / ("part-" + std::to_string(parts.size()));
         try {
           convert_perf_samples(

@@ -6,17 +6,13 @@
 
 namespace pgo_build {
 
-// One line a scheme, in the order of --help. The first for a kind of profile reads stored ones.
-#define PGO_BUILD_SCHEMES                                                                          \
-  clang_counter_scheme(), gcc_scheme(), context_sensitive_scheme(), sample_scheme(),               \
-      contextual_scheme()
-
-PgoScheme PGO_BUILD_SCHEMES;
-
 namespace {
 
+/// In the order of --help. The first for a kind of profile reads stored ones.
 const std::vector<PgoScheme>& schemes() {
-  static const std::vector<PgoScheme> all{PGO_BUILD_SCHEMES};
+  static const std::vector<PgoScheme> all{clang_counter_scheme(), gcc_scheme(),
+                                          context_sensitive_scheme(), sample_scheme(),
+                                          contextual_scheme()};
   return all;
 }
 
@@ -31,11 +27,13 @@ Strings pgo_mode_names() {
 }
 
 std::string pgo_mode_for(const fs::path& profile) {
-  // A context-sensitive profile has the format of a plain one.
+  // Modes may share a format, as the context-sensitive one does with the plain one.
   if (const Json origin = is_export(profile)
                               ? Json::parse(read_file(profile / origin_name), nullptr, false)
                               : Json();
-      origin.contains("pgo") && origin["pgo"] == "cs")
+      origin.contains("pgo") && std::ranges::any_of(schemes(), [&](const PgoScheme& scheme) {
+        return origin["pgo"] == scheme.name;
+      }))
     return origin["pgo"];
   const fs::path file = profile_in(profile);
   const std::string kind = fs::is_regular_file(file) ? profile_kind(file) : "";
@@ -47,6 +45,12 @@ const PgoScheme& scheme_of_mode(const std::string& mode) {
   return *std::ranges::find(schemes(), mode, &PgoScheme::name);
 }
 
+bool has_scheme(const std::string& mode, CompilerFamily compiler) {
+  return std::ranges::any_of(schemes(), [&](const PgoScheme& scheme) {
+    return scheme.name == mode && scheme.compiler == compiler;
+  });
+}
+
 LtoMode default_lto_of(const std::string& mode) {
   const auto found = std::ranges::find(schemes(), mode, &PgoScheme::name);
   return found == schemes().end() ? LtoMode::Project : found->default_lto;
@@ -56,16 +60,14 @@ std::string what_needs_clang(const Request& request) {
   const Pipeline& pipeline = request.pipeline;
   if (!request.uses_pgo())
     return "";
-  if (std::ranges::none_of(schemes(), [&](const PgoScheme& scheme) {
-        return scheme.name == pipeline.pgo && scheme.compiler == CompilerFamily::Gcc;
-      }))
+  if (!has_scheme(pipeline.pgo, CompilerFamily::Gcc))
     return "--pgo " + pipeline.pgo;
   if (pipeline.continuous && request.trains_pgo())
     return "\"continuous\"";
   Paths stored = files_under(profile_in(request.pgo.use_profile));
-  for (const Workload& workload : request.trains_pgo() ? pipeline.train : std::vector<Workload>())
+  for (const Workload& workload : pipeline.train)
     if (const auto* work = std::get_if<ProfileWork>(&workload.work);
-        work != nullptr && workload.only != TrainOnly::Bolt)
+        request.trains_pgo() && work != nullptr && workload.only != TrainOnly::Bolt)
       for (const std::string& path : work->paths)
         std::ranges::copy(
             files_under(workload.base / replace_all(path, "${source}", request.source.string())),

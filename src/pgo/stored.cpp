@@ -2,6 +2,7 @@
 
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/report/display.hpp"
+#include "pgo_build/support/git.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -9,24 +10,12 @@
 namespace pgo_build {
 namespace {
 
-constexpr const char* freshness_suffix = ".freshness";
-
-/// Empty if git fails or is not installed.
-std::string git_line(const fs::path& folder, const Strings& args) {
-  Command command{.args = {find_program("git")}, .cwd = folder};
-  if (command.args.front().empty())
-    return "";
-  append(command.args, args);
-  const Captured result = capture(command);
-  return result.status.ok() ? std::string(trim(result.out)) : "";
-}
-
 std::optional<std::uint64_t> commits_since(const Json& revision, const fs::path& source) {
   const std::string commit =
       revision.is_string() ? replace_all(revision.get<std::string>(), "-dirty", "") : "";
   if (commit.empty() || commit.find_first_not_of("0123456789abcdef") != std::string::npos)
     return std::nullopt;
-  return parse_unsigned(git_line(source, {"rev-list", "--count", commit + "..HEAD", "--"}));
+  return parse_unsigned(ask_git(source, {"rev-list", "--count", commit + "..HEAD", "--"}));
 }
 
 struct AppliedGate {
@@ -103,7 +92,7 @@ Json read_origin(const fs::path& folder) {
 }
 
 ProfilePlaces profile_places(const Request& request) {
-  const fs::path top = git_line(request.source, {"rev-parse", "--show-toplevel"});
+  const fs::path top = ask_git(request.source, {"rev-parse", "--show-toplevel"});
   return {request.source, !top.empty() && is_within(request.source, top) ? top : request.source,
           request.out};
 }
@@ -152,8 +141,10 @@ StepId add_applied_gates(Plan& plan, const Tree& tree, const StepRef<Applied>& a
     });
   };
   const PgoOptions& options = plan.request.pgo;
-  if (options.retrain_below && !plan.request.trains_pgo())
-    add(freshness_suffix, "--retrain-below", *options.retrain_below);
+  if (options.retrain_below && !plan.request.trains_pgo()) {
+    add(".freshness", "--retrain-below", *options.retrain_below);
+    plan.retrain_if_failed.push_back(last);
+  }
   if (options.min_applied)
     add(".gate", "--min-profile-applied", *options.min_applied);
   return last;
@@ -161,13 +152,6 @@ StepId add_applied_gates(Plan& plan, const Tree& tree, const StepRef<Applied>& a
 
 bool has_applied_gate(const Request& request) {
   return request.pgo.min_applied || (request.pgo.retrain_below && !request.trains_pgo());
-}
-
-bool must_retrain(const Request& request, const RunResult& run) {
-  return request.pgo.retrain_below && !request.trains_pgo() &&
-         std::ranges::any_of(run.steps, [](const StepResult& step) {
-           return step.error && (step.id == load_step || step.id.ends_with(freshness_suffix));
-         });
 }
 
 } // namespace pgo_build

@@ -62,12 +62,11 @@ struct SymbolAudit {
         files.push_back(target.file);
     if (files.empty())
       return {};
-    constexpr double least_share = 0.1;
     const ProfileTools tools{context, llvm_profdata};
     // Hot functions are often inlined and lose their symbols, so only having none is a sign.
     const double share = share_in_symbols(profile, files, tools);
-    if (has_line_tables && share < least_share &&
-        share_in_strings(profile, files, tools) < least_share)
+    if (has_line_tables && share < least_share_of_own_profile &&
+        share_in_strings(profile, files, tools) < least_share_of_own_profile)
       throw failure("the profile belongs to another program: this build lacks the functions that "
                     "hold nearly all of its counts",
                     "train again, with these sources and this compiler");

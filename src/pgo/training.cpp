@@ -33,8 +33,7 @@ Profile add_training_round(Plan& plan, const Training& training, const TrainingR
   if (is_first)
     plan.reporters.emplace_back([step = profile.step](RunReport& report, const Results& results) {
       if (results.has(step))
-        for (const WorkloadShare& workload : results[step].training)
-          report.training.push_back({workload.name, workload.share});
+        report.training = results[step].training;
     });
   if (is_first && round.tree && scheme_for(plan).counts_blocks)
     plan_coverage(plan, *round.tree, profile, round.recorder);

@@ -32,7 +32,9 @@ Paths linked_files(const Target& target, const fs::path& tree) {
   for (const std::string& word : target.link_flags) {
     if (!word.starts_with('-'))
       named.emplace_back(word);
-    for (const fs::path& folder : word.starts_with("-l") ? folders : Paths())
+    if (!word.starts_with("-l"))
+      continue;
+    for (const fs::path& folder : folders)
       for (const char* ending : {".so", ".a"})
         named.push_back(folder / fmt::format("lib{}{}", word.substr(2), ending));
   }

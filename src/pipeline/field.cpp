@@ -24,7 +24,7 @@ std::string describe_node(const JsonNode& node) {
 
 /// NAME, of a member whose key is NAME or NAME:TYPE.
 std::string variable_name(const Field& definition) {
-  static const Strings types = {"BOOL", "FILEPATH", "PATH", "STRING", "INTERNAL"};
+  static const Strings types = cmake_type_names();
   const std::string& key = definition.key();
   const std::size_t colon = key.find(':');
   std::string name = key.substr(0, colon);

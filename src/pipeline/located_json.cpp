@@ -202,6 +202,8 @@ private:
 } // namespace
 
 std::string JsonSource::place(std::size_t offset) const {
+  if (!has_places)
+    return std::string(origin);
   std::string_view before = text.substr(0, offset);
   before.remove_prefix(start_of_text(before));
   const std::string_view line = before.substr(before.rfind('\n') + 1);

@@ -79,6 +79,11 @@ std::string line_of(const Workload& workload) {
   return shell == nullptr ? "" : shell->line;
 }
 
+/// Where the files that its command names are looked for.
+fs::path folder_of(const Workload& workload) {
+  return contains(workload.cwd, "${") ? workload.base : workload.base / workload.cwd;
+}
+
 /// Apart from the system's own folders.
 bool holds_absolute_path(const std::string& text) {
   const std::string rest = replace_all(replace_all(" " + text, "/usr/", "usr/"), "/dev/", "dev/");
@@ -135,13 +140,12 @@ std::string shareable_command(const Workload& workload, const Request& request,
   const std::string line = line_of(workload);
   const std::string spelt = without_places(line, request, checkout);
   const bool is_shown = !std::holds_alternative<CtestWork>(workload.work) &&
-                        is_harmless_line(line, workload.base) && !holds_absolute_path(spelt);
+                        is_harmless_line(line, folder_of(workload)) && !holds_absolute_path(spelt);
   return is_shown ? spelt : "";
 }
 
 void PrivateValues::add(const Request& request) {
   const Pipeline& pipeline = request.pipeline;
-  add(request.extra_defines);
   const auto add_settings = [&](const CmakeSettings& settings) {
     add(settings.defines);
     add({{"CMAKE_C_FLAGS", shell_join(settings.cflags)},
@@ -156,13 +160,13 @@ void PrivateValues::add(const Request& request) {
   add_command(shell_join(pipeline.emulator), "/");
   for (const auto* list : {&pipeline.train, &pipeline.benchmark, &pipeline.check}) {
     for (const Workload& workload : *list) {
-      add_command(line_of(workload), workload.base);
+      add_command(line_of(workload), folder_of(workload));
       add_environment(workload.env);
       if (const auto* build = std::get_if<BuildWork>(&workload.work))
         add(build->defines);
       if (const auto& service = workload.service)
         for (const Strings& args : {service->run, service->ready, service->stop})
-          add_command(shell_join(args), workload.base);
+          add_command(shell_join(args), folder_of(workload));
     }
   }
 }
@@ -172,7 +176,9 @@ void PrivateValues::add(const Definitions& definitions) {
     if (is_harmless_value(variable_name(key), value))
       continue;
     add_text(value, key + "=");
-    for (const std::string& flag : holds_flags(variable_name(key)) ? shell_split(value) : Strings())
+    if (!holds_flags(variable_name(key)))
+      continue;
+    for (const std::string& flag : shell_split(value))
       if (const std::size_t start = flag.find('=') + 1; !is_harmless_flag(flag))
         add_text(flag.substr(start), flag.substr(0, start));
   }

@@ -80,7 +80,7 @@ std::string c_driver_for(const fs::path& cxx) {
 
 /// Refuses a --compiler that the project's toolchain file would replace by another.
 void check_compiler_is_taken(const Request& request, const CompilerChoice& choice) {
-  const std::string& given = request.project.compiler;
+  const std::string& given = request.pipeline.compiler;
   for (const std::string& taken : {choice.cc, choice.cxx}) {
     if (given.empty() || taken == given || find_program(taken).empty())
       continue;
@@ -253,8 +253,8 @@ Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage,
                         const std::string& clang_only) {
   const bool plain = request.pipeline.kind == ProjectKind::Cmake;
   CmakeInvocation user = user_invocation(request, tools, stage);
-  if (!request.project.compiler.empty()) {
-    user.add_flag(c_compiler, request.project.compiler);
+  if (!request.pipeline.compiler.empty()) {
+    user.add_flag(c_compiler, request.pipeline.compiler);
     user.add_flag(cxx_compiler, "");
   }
   if (const Strings cxx = split(user.value(cxx_compiler).value_or(""), ';'); !cxx.empty())
@@ -309,14 +309,12 @@ CmakeInvocation user_invocation(const Request& request, const Tools& tools,
   CmakeInvocation invocation(request.generator, request.source, {});
   for (const fs::path& file : settings.caches)
     invocation.add_cache(tools.caches.at(file));
-  for (const Definitions* definitions : {&settings.defines, &request.extra_defines})
-    for (const auto& [key, value] : *definitions)
-      invocation.add_flag(key, value);
-  if (!request.pipeline.toolchain.empty() &&
-      !request.extra_defines.contains("CMAKE_TOOLCHAIN_FILE"))
+  for (const auto& [key, value] : settings.defines)
+    invocation.add_flag(key, value);
+  if (!request.pipeline.toolchain.empty())
     invocation.add_flag("CMAKE_TOOLCHAIN_FILE", request.pipeline.toolchain);
   // The two compilers must go together, so a choice of either replaces both of the preset's.
-  const bool chosen = !request.project.compiler.empty() || invocation.value(c_compiler) ||
+  const bool chosen = !request.pipeline.compiler.empty() || invocation.value(c_compiler) ||
                       invocation.value(cxx_compiler);
   for (const auto& [key, value] : tools.preset.variables)
     if (!chosen || !contains(Strings{c_compiler, cxx_compiler}, variable_name(key)))

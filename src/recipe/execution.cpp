@@ -1,6 +1,10 @@
 #include "pgo_build/recipe/execution.hpp"
 
+#include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/embedded.hpp"
+#include "pgo_build/support/interrupt.hpp"
+
+#include <algorithm>
 
 namespace pgo_build {
 namespace {
@@ -59,7 +63,33 @@ RunResult run_plan(const Plan& plan, const Schedule& schedule, const OutFolder& 
   return run_graph(plan.graph, schedule, out, observer);
 }
 
+Executed run_request(std::shared_ptr<const Plan> plan, const LlvmOptions& llvm,
+                     const Schedule& schedule, const OutFolder& out, const fs::path& launcher,
+                     Console& console) {
+  RunResult run = run_plan(*plan, schedule, out, launcher, console);
+  const bool is_unfit =
+      std::ranges::count(plan->retrain_if_failed, run.failed_step, &StepId::name) > 0;
+  if (is_unfit && run.error->kind != Error::Kind::Bug && interrupt_signal() == 0) {
+    console.note("The stored profile no longer fits, so this run trains afresh.");
+    Request afresh = plan->request;
+    afresh.pgo.use_profile.clear();
+    plan = make_plan(std::move(afresh), llvm);
+    announce(*plan, console);
+    run = run_plan(*plan, schedule, out, launcher, console);
+  }
+  return {std::move(plan), std::move(run)};
+}
+
+void announce(const Plan& plan, Console& console) {
+  for (const std::string& warning : plan.tools.warnings)
+    console.warning(warning);
+  for (const Strings& notes : {plan.tools.notes, plan.project->notes()})
+    for (const std::string& note : notes)
+      console.note(note);
+}
+
 void add_results(RunReport& report, const Plan& plan, const RunResult& run) {
+  report.failed_step = run.failed_step;
   report.steps = run.steps;
   report.parse_cache = count_compiles(plan.layout.parse_counts());
   report.warnings = plan.tools.warnings;

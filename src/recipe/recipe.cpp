@@ -9,13 +9,28 @@
 #include "pgo_build/project/llvm/llvm_project.hpp"
 #include "pgo_build/project/llvm/stage1.hpp"
 #include "pgo_build/project/program_links.hpp"
+#include "pgo_build/ship/bolt_check.hpp"
 #include "pgo_build/ship/shipping.hpp"
-#include "pgo_build/ship/trial.hpp"
 
 namespace pgo_build {
 namespace {
 
-constexpr const char* main_tree = "optimized";
+Candidate plan_optimized(Plan& plan, const Settings& settings, const BoltPlanner& bolt) {
+  Stage stage{.spec = {.name = "optimized", .lto = settings.lto, .installs = true}};
+  use_profile(plan, settings, stage);
+  stage.completions.emplace_back([&plan](StageSpec& spec, const Results&) {
+    spec.flags.add(native_archive_flags(plan.tools.compiler));
+  });
+  if (settings.for_bolt)
+    bolt.prepare(stage);
+  const LinkChecks check_links = plan_program_links(plan, stage);
+  const Tree tree = add_stage(plan, stage);
+  StepIds audit = check_links(tree);
+  if (settings.profile)
+    audit.push_back(plan_audit(plan, tree, *settings.profile));
+  return {settings.profile ? "pgo" : "plain", settings, tree,
+          add_install(plan, "final.install", tree, audit)};
+}
 
 } // namespace
 
@@ -55,25 +70,6 @@ std::optional<Profile> plan_up_to_profile(Plan& plan) {
   return plan_profile(plan, training ? *training : plan_stored_profiles(plan));
 }
 
-Candidate plan_optimized(Plan& plan, const std::string& name, const Settings& settings,
-                         const BoltPlanner& bolt) {
-  Stage stage{
-      .spec = {.name = name, .flags = settings.flags, .lto = settings.lto, .installs = true}};
-  use_profile(plan, settings, stage);
-  stage.completions.emplace_back([&plan](StageSpec& spec, const Results&) {
-    spec.flags.add(native_archive_flags(plan.tools.compiler));
-  });
-  if (settings.for_bolt)
-    bolt.prepare(stage);
-  const LinkChecks check_links = plan_program_links(plan, stage);
-  const Tree tree = add_stage(plan, stage);
-  StepIds audit = check_links(tree);
-  if (settings.profile)
-    audit.push_back(plan_audit(plan, tree, *settings.profile));
-  return {name, settings, tree,
-          add_install(plan, (name == main_tree ? "final" : name) + ".install", tree, audit)};
-}
-
 void plan_choice(Plan& plan, std::vector<Candidate> candidates) {
   std::optional<Measurement> measurement;
   if (!plan.request.pipeline.benchmark.empty()) {
@@ -99,14 +95,13 @@ std::vector<Candidate> plan_candidates(Plan& plan) {
                           .lto = pipeline.lto,
                           .partial_training = pipeline.partial_training,
                           .for_bolt = bolt.is_on()};
-  Candidate optimized = plan_optimized(plan, main_tree, settings, bolt);
-  optimized.name = profile ? "pgo" : "plain";
+  Candidate optimized = plan_optimized(plan, settings, bolt);
   optimized.is_fallback = !profile;
   plan.closing_lines.emplace_back(optimized.tree.build,
                                   "Final build directory: " + optimized.tree.path.string());
   if (!bolt.is_on())
     return {optimized};
-  return {optimized, add_trial(plan, optimized, bolt.plan(optimized))};
+  return {optimized, add_bolt_check(plan, optimized, bolt.plan(optimized))};
 }
 
 std::unique_ptr<Plan> make_plan(Request request, const LlvmOptions& llvm) {

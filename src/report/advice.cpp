@@ -7,7 +7,6 @@ namespace pgo_build {
 namespace {
 
 constexpr std::size_t most_advice = 3;
-constexpr double enough_of_a_profile = 0.9;
 constexpr double notable_share_of_time = 0.2;
 constexpr std::uint64_t count_of_real_work = 100;
 
@@ -56,7 +55,7 @@ Strings advice_on_the_profile(const RunReport& report, const std::string& verdic
   if (!std::ranges::all_of(report.uninstrumented, is_assembly))
     advice.emplace_back("bring the code without a profile into the build; --external-projects "
                         "does so for an ExternalProject");
-  for (const RunReport::Share& place : report.unreachable)
+  for (const NamedShare& place : report.unreachable)
     if (place.name == "the allocator" && place.share >= notable_share_of_time)
       advice.emplace_back("try --allocator mimalloc, since much of the time goes to the allocator");
   return advice;

@@ -10,6 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <set>
@@ -22,6 +23,8 @@ namespace {
 enum class Ink : std::uint8_t { Bold = 1, Faint = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 
 constexpr std::string_view erase_line = "\r\x1b[K";
+/// Less would be shown as "0.0s".
+constexpr Seconds no_time{0.05};
 
 /// Asked at each redraw, since a window can be resized.
 std::size_t terminal_columns() {
@@ -77,7 +80,11 @@ public:
   void step_started(const std::string& id, const std::string& reason) override {
     const std::scoped_lock lock(mutex_);
     progress_.start(id, clock_.elapsed());
-    print(spdlog::level::info, step_line(Ink::Cyan, "start", id, because(reason)));
+    const std::string line = step_line(Ink::Cyan, "start", id, because(reason));
+    if (terminal_ || log_.should_log(spdlog::level::debug))
+      print(spdlog::level::info, line);
+    else
+      held_back_.push_back({id, line, clock_.elapsed()});
   }
 
   void command_started(const std::string& id, const Command& command) override {
@@ -108,7 +115,15 @@ public:
     const std::scoped_lock lock(mutex_);
     ++finished_;
     current_ += result.status == StepStatus::Cached ? 1 : 0;
-    const bool eventful = progress_.finish(result.id) || result.status == StepStatus::Failed;
+    const bool has_failed = result.status == StepStatus::Failed;
+    bool eventful = progress_.finish(result.id) || has_failed;
+    if (const auto held = std::ranges::find(held_back_, result.id, &HeldBack::id);
+        held != held_back_.end()) {
+      eventful = has_failed || !result.warnings.empty() || Seconds(result.wall_seconds) >= no_time;
+      if (eventful)
+        print(spdlog::level::info, held->line);
+      held_back_.erase(held);
+    }
     print(eventful ? spdlog::level::info : spdlog::level::debug, outcome_line(result));
     for (const std::string& text : result.warnings)
       warn_once(text);
@@ -117,6 +132,13 @@ public:
   }
 
 private:
+  /// A log gets a step's first line only once the step has taken some time.
+  struct HeldBack {
+    std::string id;
+    std::string line;
+    Seconds since;
+  };
+
   static std::string because(const std::string& reason) {
     return reason.empty() ? "" : ": " + reason;
   }
@@ -172,6 +194,10 @@ private:
     std::condition_variable_any stopped;
     std::unique_lock lock(mutex_);
     while (!stopped.wait_for(lock, stop, Seconds(0.1), [&] { return stop.stop_requested(); })) {
+      while (!held_back_.empty() && clock_.elapsed() - held_back_.front().since >= no_time) {
+        print(spdlog::level::info, held_back_.front().line);
+        held_back_.erase(held_back_.begin());
+      }
       if (!terminal_ && progress_.due_in_log(clock_.elapsed()))
         print(spdlog::level::info, printable(progress_line()));
       if (std::string line = status_line(); line != status_) {
@@ -188,7 +214,8 @@ private:
 
   std::mutex mutex_; ///< Guards what follows, and the writes of `log_`.
   Progress progress_;
-  std::string status_; ///< What the terminal's last line shows now.
+  std::vector<HeldBack> held_back_; ///< The oldest first.
+  std::string status_;              ///< What the terminal's last line shows now.
   std::set<std::string, std::less<>> warned_;
   std::size_t steps_ = 0;
   std::size_t finished_ = 0;

@@ -78,7 +78,7 @@ std::string show_duration(double seconds) {
   return fmt::format("{}h {:02}m", whole / 3600, whole / 60 % 60);
 }
 
-Strings show_timing(const std::optional<RunReport::Timing>& timing) {
+Strings show_timing(const std::optional<Timing>& timing) {
   if (!timing)
     return Strings(3);
   const auto show = [](double seconds) {
@@ -128,7 +128,7 @@ std::string show_ratio(double ratio) {
   return fmt::format("{:.{}f}x", ratio, near_one ? 3 : 2);
 }
 
-std::string show_interval(const RunReport::Speedup& speedup) {
+std::string show_interval(const Interval& speedup) {
   return show_ratio(speedup.low) + " to " + show_ratio(speedup.high);
 }
 

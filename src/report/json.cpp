@@ -21,15 +21,15 @@ template <typename Number> ReportJson or_null(const std::optional<Number>& numbe
 
 ReportJson json_of(const fs::path& path) { return path.string(); }
 
-ReportJson json_of(const RunReport::Share& workload) {
+ReportJson json_of(const NamedShare& workload) {
   return {{"name", workload.name}, {"share", workload.share}};
 }
 
-ReportJson json_of(const RunReport::Speedup& speedup) {
+ReportJson json_of(const Interval& speedup) {
   return {{"ratio", speedup.ratio}, {"low", speedup.low}, {"high", speedup.high}};
 }
 
-ReportJson json_of(const RunReport::Timing& timing) {
+ReportJson json_of(const Timing& timing) {
   return {{"wall_seconds", timing.wall_seconds},
           {"cpu_seconds", timing.cpu_seconds},
           {"max_rss_bytes", timing.max_rss_bytes}};
@@ -46,7 +46,7 @@ template <typename Value> ReportJson json_object(const std::map<std::string, Val
   return object;
 }
 
-ReportJson json_of(const RunReport::Function& function) {
+ReportJson json_of(const FunctionCount& function) {
   return {{"name", function.name},
           {"demangled", read_function_name(function.name).name},
           {"count", function.count},
@@ -67,12 +67,12 @@ ReportJson json_of(const RunReport::Variant& variant) {
   return json;
 }
 
-ReportJson json_of(const RunReport::BoltedFile& file) {
-  return {{"file", file.file},
+ReportJson json_of(const BoltedFile& file) {
+  return {{"file", file.file.string()},
           {"functions", file.functions},
-          {"functions_with_profile", file.functions_with_profile},
-          {"taken_branches_before", or_null(file.taken_branches_before)},
-          {"taken_branches_after", or_null(file.taken_branches_after)}};
+          {"functions_with_profile", file.with_profile},
+          {"taken_branches_before", or_null(file.taken_before())},
+          {"taken_branches_after", or_null(file.taken_after())}};
 }
 
 template <typename Item> ReportJson json_array(const std::vector<Item>& items) {

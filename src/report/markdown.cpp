@@ -97,15 +97,15 @@ std::string markdown_list(std::string_view title, const std::vector<Item>& items
   return list + "\n";
 }
 
-std::string markdown_workload(const RunReport::Share& workload) {
+std::string markdown_workload(const NamedShare& workload) {
   return code_span(workload.name) + ": " + show_share(workload.share);
 }
 
-std::string markdown_lost(const RunReport::Function& function) {
+std::string markdown_lost(const FunctionCount& function) {
   return code_span(read_function_name(function.name).name) + ": " + code_span(function.problem);
 }
 
-std::string markdown_untrained(const RunReport::Function& function) {
+std::string markdown_untrained(const FunctionCount& function) {
   return code_span(read_function_name(function.name).name) + ": " + show_count(function.count);
 }
 
@@ -128,8 +128,8 @@ std::string render_markdown(const RunReport& report) {
   Strings warnings = report.warnings;
   std::erase_if(warnings,
                 [&](const std::string& warning) { return contains(verdict.concerns, warning); });
-  std::vector<RunReport::Share> training = report.training;
-  std::ranges::sort(training, std::greater(), &RunReport::Share::share);
+  std::vector<NamedShare> training = report.training;
+  std::ranges::sort(training, std::greater(), &NamedShare::share);
   return text + markdown_list("What each variant gained", variant_changes(report), code_span) +
          markdown_list("Warnings", warnings, code_span) +
          markdown_list("What training missed", report.untrained, markdown_untrained) +

@@ -71,16 +71,15 @@ Html count_if_known(const std::optional<std::uint64_t>& count) {
   return Html(count ? show_count(*count) : "");
 }
 
-std::vector<Html> bolt_cells(const RunReport::BoltedFile& file) {
+std::vector<Html> bolt_cells(const BoltedFile& file) {
+  const std::optional<std::uint64_t> before = file.taken_before();
+  const std::optional<std::uint64_t> after = file.taken_after();
   std::string change;
-  if (file.taken_branches_before && file.taken_branches_after && *file.taken_branches_before > 0) {
-    const double kept = fraction_of(*file.taken_branches_after, *file.taken_branches_before);
-    change = fmt::format("{:+.1f}%", (kept - 1) * 100);
-  }
-  return {Html(file.file),
-          Html(show_count(file.functions_with_profile) + " of " + show_count(file.functions)),
-          count_if_known(file.taken_branches_before), count_if_known(file.taken_branches_after),
-          Html(change)};
+  if (before && after && *before > 0)
+    change = fmt::format("{:+.1f}%", (fraction_of(*after, *before) - 1) * 100);
+  return {Html(file.file.string()),
+          Html(show_count(file.with_profile) + " of " + show_count(file.functions)),
+          count_if_known(before), count_if_known(after), Html(change)};
 }
 
 Html bolt_section(const RunReport& report) {
@@ -89,7 +88,7 @@ Html bolt_section(const RunReport& report) {
                    {"Taken branches before", "more"},
                    {"After", "more"},
                    {"Change", "figure"}});
-  for (const RunReport::BoltedFile& file : report.bolt)
+  for (const BoltedFile& file : report.bolt)
     table.add(bolt_cells(file));
   std::string caption = "Taken branches are BOLT's estimate from its profile.";
   if (!report.bolt_mode.empty())

@@ -7,20 +7,20 @@
 namespace pgo_build {
 namespace {
 
-Html share_table(const std::string& heading, const std::vector<RunReport::Share>& shares) {
+Html share_table(const std::string& heading, const std::vector<NamedShare>& shares) {
   HtmlTable table({{heading, "name"}, {"", "chart"}, {"Share", "figure"}});
-  for (const RunReport::Share& part : shares)
+  for (const NamedShare& part : shares)
     table.add({Html(part.name), html_bar(part.share), Html(show_share(part.share))});
   return table.html();
 }
 
-std::uint64_t highest_count(const std::vector<RunReport::Function>& functions) {
-  return functions.empty() ? 0 : std::ranges::max(functions, {}, &RunReport::Function::count).count;
+std::uint64_t highest_count(const std::vector<FunctionCount>& functions) {
+  return functions.empty() ? 0 : std::ranges::max(functions, {}, &FunctionCount::count).count;
 }
 
-Html function_table(const std::vector<RunReport::Function>& functions, std::uint64_t most) {
+Html function_table(const std::vector<FunctionCount>& functions, std::uint64_t most) {
   HtmlTable table({{"Function", "name function"}, {"", "chart"}, {"Count", "figure"}});
-  for (const RunReport::Function& function : functions) {
+  for (const FunctionCount& function : functions) {
     const FunctionName name = read_function_name(function.name);
     const Html label =
         Html::format("<code title='{}'>{}</code><small>{}</small><small class='problem'>{}</small>",

@@ -25,7 +25,7 @@ public:
   }
 
 private:
-  void cover(const RunReport::Speedup& speedup) {
+  void cover(const Interval& speedup) {
     low_ = std::min(low_, speedup.low);
     high_ = std::max(high_, speedup.high);
   }
@@ -34,7 +34,7 @@ private:
   double high_ = 1.1; // Keeps a gain of 1% from filling the chart.
 };
 
-Html speedup_bar(const RunReport::Speedup& speedup, const RatioAxis& axis) {
+Html speedup_bar(const Interval& speedup, const RatioAxis& axis) {
   const double even = axis.place(1);
   const double ratio = axis.place(speedup.ratio);
   const std::string_view otherwise = speedup.is_slower() ? "slower" : "unclear";
@@ -44,9 +44,8 @@ Html speedup_bar(const RunReport::Speedup& speedup, const RatioAxis& axis) {
                       html_mark("interval", axis.place(speedup.low), axis.place(speedup.high)));
 }
 
-std::vector<Html> measured_cells(const Html& name, const std::optional<RunReport::Speedup>& speedup,
-                                 const std::optional<RunReport::Timing>& timing,
-                                 const RatioAxis& axis) {
+std::vector<Html> measured_cells(const Html& name, const std::optional<Interval>& speedup,
+                                 const std::optional<Timing>& timing, const RatioAxis& axis) {
   std::vector<Html> cells{name};
   if (speedup)
     cells = {name, speedup_bar(*speedup, axis), Html(show_ratio(speedup->ratio)),

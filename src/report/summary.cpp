@@ -34,7 +34,7 @@ Strings changed_settings(const RunReport::Variant& variant, const RunReport::Var
   return changed;
 }
 
-std::string describe_gain(const RunReport::Speedup& gain, const std::string& against) {
+std::string describe_gain(const Interval& gain, const std::string& against) {
   const std::string_view otherwise = gain.is_slower() ? "lost to" : "could not be told from";
   return fmt::format("{} {} at {} ({})", gain.is_faster() ? "beat" : otherwise, against,
                      show_ratio(gain.ratio), show_interval(gain));

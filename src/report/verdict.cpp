@@ -55,7 +55,7 @@ Verdict verdict_on_failure(const RunReport& report) {
   return verdict;
 }
 
-Verdict verdict_on_speedup(const RunReport& report, const RunReport::Speedup& speedup) {
+Verdict verdict_on_speedup(const RunReport& report, const Interval& speedup) {
   const auto shipped = [&](std::string_view word, const std::string& rest) {
     return fmt::format("{}: {} shipped, {}", word, report.shipped, rest);
   };
@@ -107,10 +107,7 @@ Verdict verdict_on_stop(const RunReport& report) {
 } // namespace
 
 const StepResult* failed_step(const RunReport& report) {
-  // An optional step can fail too, but its error is not the run's.
-  const auto step = std::ranges::find_if(report.steps, [&](const StepResult& candidate) {
-    return candidate.error && report.error.starts_with(candidate.error->what());
-  });
+  const auto step = std::ranges::find(report.steps, report.failed_step, &StepResult::id);
   return step == report.steps.end() ? nullptr : &*step;
 }
 

@@ -1,6 +1,7 @@
 #include "pgo_build/ship/prepare.hpp"
 
 #include "pgo_build/support/elf.hpp"
+#include "pgo_build/support/version.hpp"
 
 #include <algorithm>
 
@@ -91,10 +92,11 @@ void strip_prefix(const Plan& plan, const Prefix& prefix, StepContext& context) 
 
 void Shipment::wait_for_builds(Step& step, bool uses_their_trees) const {
   for (const Candidate& candidate : candidates) {
-    if (candidate.bolt)
-      continue;
-    (uses_their_trees ? step.needs : step.after).push_back(candidate.tree.build);
-    step.after.push_back(*candidate.prefix);
+    StepIds& waits = uses_their_trees ? step.needs : step.after;
+    if (std::ranges::count(waits, candidate.tree.build.name, &StepId::name) == 0)
+      waits.push_back(candidate.tree.build);
+    if (!candidate.bolt)
+      step.after.push_back(*candidate.prefix);
   }
 }
 

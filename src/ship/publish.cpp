@@ -47,10 +47,10 @@ bool holds_mount_point(const fs::path& folder) {
 }
 
 /// Whose each entry of a final/ is. Names are relative, and a folder comes before its contents.
-class Survey {
+class Ownership {
 public:
-  Survey(const fs::path& root, const Entries& incoming, const Published& published,
-         FileHashes& hashes)
+  Ownership(const fs::path& root, const Entries& incoming, const Published& published,
+            FileHashes& hashes)
       : root_(root), incoming_(incoming), published_(published), hashes_(hashes) {
     visit_contents("", false);
   }
@@ -128,12 +128,12 @@ public:
   }
 
 private:
-  [[nodiscard]] Survey survey(const fs::path& root) const {
+  [[nodiscard]] Ownership ownership(const fs::path& root) const {
     return {root, incoming_, published_, context_.hashes()};
   }
 
   void replace() {
-    const Survey old = survey(final_folder);
+    const Ownership old = ownership(final_folder);
     for (const fs::path& name : old.in_the_way)
       set_aside(name);
     if (!stays_ && !old.shares_a_folder && !holds_mount_point(final_folder) && link_in(old.users))
@@ -168,7 +168,7 @@ private:
     fs::permissions(next_, fs::status(final_folder).permissions());
     exchange_folders(next_, final_folder);
     // The user's own folders follow, since a process may work in one, and so does what is new.
-    for (const fs::path& name : survey(next_).users) {
+    for (const fs::path& name : ownership(next_).users) {
       fs::create_directories((final_folder / name).parent_path());
       if (!is_real_folder(next_ / name))
         fs::rename(next_ / name, final_folder / name);
@@ -177,7 +177,7 @@ private:
     }
   }
 
-  void replace_one_by_one(const Survey& old) {
+  void replace_one_by_one(const Ownership& old) {
     for (const fs::path& name : std::views::reverse(old.ours)) {
       const bool is_folder = is_real_folder(final_folder / name);
       const bool lasts = incoming_.contains(name) && is_folder == is_real_folder(from / name);

@@ -22,7 +22,7 @@ bool training_stage_is_special(const Pipeline& pipeline) {
 }
 
 /// One workload, and the builds that it can be tried on.
-struct Scene {
+struct RehearsedWorkload {
   Workload workload;
   Variant trained;            ///< The tree in which it passed.
   Variant host;               ///< The tree that lends its helpers.
@@ -32,7 +32,7 @@ struct Scene {
 
 struct Rehearsal {
   Sandbox sandbox;
-  std::vector<Scene> scenes;
+  std::vector<RehearsedWorkload> workloads;
   Prefix shipped;
   Prefix before_bolt; ///< Without a root if BOLT's files do not ship.
   Prefix unstripped;
@@ -46,71 +46,70 @@ struct Rehearsal {
   static Demand demand() { return Demand::WholeMachine; }
 
   void describe(Inputs& inputs) const {
-    for (const Scene& scene : scenes)
-      sandbox.bind(Role::Training, scene.workload, scene.host, shipped).describe(inputs);
+    for (const RehearsedWorkload& one : workloads)
+      sandbox.bind(Role::Training, one.workload, one.host, shipped).describe(inputs);
   }
 
   Outcome<> run(StepContext& context) const {
-    if (scenes.empty())
+    if (workloads.empty())
       context.log("there is no training workload to repeat");
-    for (const Scene& scene : scenes) {
-      const bool uses_host = reaches_into_the_tree(sandbox.plan, scene.workload) ||
-                             std::holds_alternative<BuildWork>(scene.workload.work);
-      if (uses_host && OutFolder::is_discarded(scene.host.tree))
-        context.log("--low-disk deleted what " + scene.workload.name + " needs");
-      else if (const WorkloadResult result = attempt(scene, scene.host, shipped, context);
+    for (const RehearsedWorkload& one : workloads) {
+      const bool uses_host = reaches_into_the_tree(sandbox.plan, one.workload) ||
+                             std::holds_alternative<BuildWork>(one.workload.work);
+      if (uses_host && OutFolder::is_discarded(one.host.tree))
+        context.log("--low-disk deleted what " + one.workload.name + " needs");
+      else if (const WorkloadResult result = attempt(one, one.host, shipped, context);
                result.failure)
-        judge(scene, result, context);
-      else if (scene.workload.compares_output() && result.output_hash != scene.trained_output)
-        compare_output(scene, context);
+        judge(one, result, context);
+      else if (one.workload.compares_output() && result.output_hash != one.trained_output)
+        compare_output(one, context);
     }
     return {};
   }
 
 private:
-  WorkloadResult attempt(const Scene& scene, const Variant& host, const Prefix& prefix,
+  WorkloadResult attempt(const RehearsedWorkload& one, const Variant& host, const Prefix& prefix,
                          StepContext& context, bool from_tree = false) const {
-    return sandbox.bind(Role::Training, scene.workload, host, prefix, from_tree).run(context);
+    return sandbox.bind(Role::Training, one.workload, host, prefix, from_tree).run(context);
   }
 
-  void compare_output(const Scene& scene, StepContext& context) const {
+  void compare_output(const RehearsedWorkload& one, StepContext& context) const {
     const Request& request = sandbox.plan.request;
-    const Variant& reference = scene.baseline ? *scene.baseline : scene.trained;
+    const Variant& reference = one.baseline ? *one.baseline : one.trained;
     if (OutFolder::is_discarded(reference.tree) ||
-        (!scene.baseline && training_stage_is_special(request.pipeline)))
+        (!one.baseline && training_stage_is_special(request.pipeline)))
       return;
     const auto difference_in = [&](const Variant& host, const Prefix& prefix) {
       return find_output_difference(
-          scene.workload, sandbox.bind(Role::Training, scene.workload, reference, {}).once(context),
-          sandbox.bind(Role::Training, scene.workload, host, prefix).once(context),
+          one.workload, sandbox.bind(Role::Training, one.workload, reference, {}).once(context),
+          sandbox.bind(Role::Training, one.workload, host, prefix).once(context),
           context.out().root());
     };
-    const Strings evidence = difference_in(scene.host, shipped);
+    const Strings evidence = difference_in(one.host, shipped);
     if (evidence.empty())
       return;
     const auto differs = [&](const Variant& host, const Prefix& prefix) {
       return !difference_in(host, prefix).empty();
     };
-    throw output_differs(title_of(Role::Training, scene.workload), "the files about to ship",
-                         scene.baseline ? "the baseline" : "the build that it trained",
-                         find_causes(scene, differs, context), evidence);
+    throw output_differs(title_of(Role::Training, one.workload), "the files about to ship",
+                         one.baseline ? "the baseline" : "the build that it trained",
+                         find_causes(one, differs, context), evidence);
   }
 
   /// Goes back from the files about to ship, through BOLT and the install, to the stage's flags.
-  Strings find_causes(const Scene& scene,
+  Strings find_causes(const RehearsedWorkload& one,
                       const std::function<bool(const Variant&, const Prefix&)>& is_wrong,
                       StepContext& context) const {
     const auto is_there = [](const Prefix& prefix) {
       return !prefix.root.empty() && !OutFolder::is_discarded(prefix.root);
     };
-    if (sandbox.plan.request.ship.strip && is_there(unstripped) &&
-        !is_wrong(scene.host, unstripped))
+    if (sandbox.plan.request.ship.strip && is_there(unstripped) && !is_wrong(one.host, unstripped))
       return {"--strip"};
-    if (is_there(before_bolt) && !is_wrong(scene.host, before_bolt))
+    if (is_there(before_bolt) && !is_wrong(one.host, before_bolt))
       return {"BOLT"};
     if (OutFolder::is_discarded(tree.path))
       return changes_to_program(sandbox.plan.request);
-    Variant in_tree = scene.host;
+    Variant in_tree = one.host;
     for (const auto& [target, file] : own.files)
       in_tree.files[target] = file;
     const auto is_wrong_in_tree = [&] { return is_wrong(in_tree, {}); };
@@ -119,36 +118,38 @@ private:
     return find_culprit(sandbox.plan, tree, is_wrong_in_tree, context);
   }
 
-  void judge(const Scene& scene, const WorkloadResult& result, StepContext& context) const {
+  void judge(const RehearsedWorkload& one, const WorkloadResult& result,
+             StepContext& context) const {
     const Error& error = *result.failure;
     const Request& request = sandbox.plan.request;
     context.log("it failed; repeating it on other builds, to find out why");
     if (!before_bolt.root.empty() && !OutFolder::is_discarded(before_bolt.root) &&
-        !attempt(scene, scene.host, before_bolt, context).failure)
+        !attempt(one, one.host, before_bolt, context).failure)
       throw blame_bolt(error);
     const std::string what = std::string(error.what()) + " on the files about to ship";
-    const auto excuse = [&](const std::string& why) {
+    const auto warn_only = [&](const std::string& why) {
       context.warn(what + "; " + why + ". Add a check that runs them, or --no-rehearsal");
     };
     const auto refusal = [&](const std::string& finding, const std::string& fix) {
       return Error(ExitCode::GateFailed, what + ", and " + finding,
                    fix + "; --no-rehearsal ships the files anyway", error.evidence);
     };
-    const bool can_compare = !OutFolder::is_discarded(scene.trained.tree);
-    if (can_compare && attempt(scene, scene.trained, {}, context).failure)
-      return excuse("it now fails on the build that it trained too, so it may work only once, or "
-                    "only while counts are written");
+    const bool can_compare = !OutFolder::is_discarded(one.trained.tree);
+    if (can_compare && attempt(one, one.trained, {}, context).failure)
+      return warn_only(
+          "it now fails on the build that it trained too, so it may work only once, or "
+          "only while counts are written");
     if (can_compare && !sandbox.plan.project->traits().runs_from_prefix &&
-        !attempt(scene, scene.trained, shipped, context, true).failure)
+        !attempt(one, one.trained, shipped, context, true).failure)
       throw refusal("passes with them inside the build folder",
                     "it uses a file that is not installed: give that an install rule, or list its "
                     "target in \"targets\"");
     if (!result.crashed && training_stage_is_special(request.pipeline))
-      return excuse("it may need the settings of the instrumented stage");
+      return warn_only("it may need the settings of the instrumented stage");
     const auto fails = [&](const Variant& host, const Prefix& prefix) {
-      return attempt(scene, host, prefix, context).failure.has_value();
+      return attempt(one, host, prefix, context).failure.has_value();
     };
-    const Strings causes = find_causes(scene, fails, context);
+    const Strings causes = find_causes(one, fails, context);
     throw refusal("passed on the build that it trained" +
                       (causes.empty() ? "" : "; " + describe_causes(causes)),
                   "look for undefined behaviour (-fsanitize=address,undefined)");
@@ -176,13 +177,13 @@ StepId add_rehearsal(Plan& plan, const Shipment& shipment, const StepIds& after)
                         .own = own};
     for (const PassedTraining& training : choose_rehearsal(plan, rehearsal.shipped, results)) {
       const Variant trained = tree_variant(plan, training.run->tree, results);
-      rehearsal.scenes.push_back({with_time_limit(training), trained,
-                                  has_all_targets_of(own, trained) ? own : trained,
-                                  results[training.run->step].output_hash});
+      rehearsal.workloads.push_back({with_time_limit(training), trained,
+                                     has_all_targets_of(own, trained) ? own : trained,
+                                     results[training.run->step].output_hash});
       if (const Candidate& first = shipment.candidates.front(); first.name == baseline_name)
         if (const Variant plain = tree_variant(plan, first.tree, results);
             has_all_targets_of(plain, trained))
-          rehearsal.scenes.back().baseline = plain;
+          rehearsal.workloads.back().baseline = plain;
     }
     return rehearsal;
   });

@@ -75,7 +75,7 @@ std::vector<PassedTraining> choose_rehearsal(const Plan& plan, const Prefix& pre
   std::vector<PassedTraining> passed;
   for (const TrainingRun& run : plan.trainings) {
     const Trained trained = results.has(run.step) ? results[run.step] : Trained{.failed = true};
-    if (trained.failed || trained.empty || (verified && trained.seconds == 0))
+    if (trained.failed || trained.empty)
       continue;
     if (!trees.contains(run.tree.name))
       trees[run.tree.name] = results[run.tree.build];

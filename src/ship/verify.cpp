@@ -114,7 +114,7 @@ struct Verify {
   fs::path work;
 
   [[nodiscard]] Commands preview() const {
-    return plan.project->preview_trials(work / "moved", work);
+    return plan.project->preview_smoke_tests(work / "moved", work);
   }
 
   void describe(Inputs& inputs) const {
@@ -152,7 +152,7 @@ void verify_prefix(const Plan& plan, const Prefix& prefix, const fs::path& work,
       verify_libraries(file, name, plan, context);
     }
   }
-  plan.project->try_out(prefix.root, work, context);
+  plan.project->smoke_test(prefix.root, work, context);
 }
 
 StepId add_verify(Plan& plan, const Shipment& shipment) {

@@ -2,6 +2,7 @@
 
 #include "elf_file.hpp"
 #include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/version.hpp"
 
 #include <cstring>
 #include <map>
@@ -59,10 +60,6 @@ void overwrite(const fs::path& file, std::uint64_t offset, std::string_view byte
 }
 
 } // namespace
-
-std::string later_version(const std::string& one, const std::string& other) {
-  return ::strverscmp(one.c_str(), other.c_str()) < 0 ? other : one;
-}
 
 bool is_elf(const fs::path& file) {
   return fs::is_regular_file(file) && read_head(file, 4) == ELFMAG;

@@ -29,6 +29,16 @@ std::string Error::render() const {
   return text;
 }
 
+Error Error::of_kind(Kind new_kind) const {
+  Error error = *this;
+  error.kind = new_kind;
+  return error;
+}
+
+Error Error::prefixed(const std::string& words) const {
+  return Error(code, words + what(), fix, evidence).of_kind(kind);
+}
+
 Error bad_input(const std::string& cause, std::string fix, std::vector<std::string> evidence) {
   return {ExitCode::BadInput, cause, std::move(fix), std::move(evidence)};
 }
@@ -44,6 +54,13 @@ Error system_failure(const std::string& what) {
 Error as_error(const std::exception& exception) {
   if (const auto* error = dynamic_cast<const Error*>(&exception))
     return *error;
+  if (dynamic_cast<const std::bad_alloc*>(&exception) != nullptr)
+    return failure("memory ran out", "run the same command again with a lower -j");
+  if (dynamic_cast<const std::runtime_error*>(&exception) == nullptr)
+    return failure(std::string("this is a bug in pgo-build: ") + exception.what(),
+                   "report it where you got pgo-build, with the command and the output of "
+                   "pgo-build --version")
+        .of_kind(Error::Kind::Bug);
   return failure(exception.what(),
                  is_full_disk(exception)
                      ? "the disk is full: free some space and run the same command again"

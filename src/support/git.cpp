@@ -4,18 +4,21 @@
 
 namespace pgo_build {
 
-std::string git_revision(const fs::path& folder) {
+std::string ask_git(const fs::path& folder, const Strings& args) {
   if (find_program("git").empty())
     return "";
-  const Captured commit =
-      capture({.args = {"git", "rev-parse", "--verify", "HEAD"}, .cwd = folder});
-  if (!commit.status.ok())
-    return "";
-  // `git describe --dirty` would rewrite the user's index.
-  const Captured changes = capture(
-      {.args = {"git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"},
-       .cwd = folder});
-  return std::string(trim(commit.out)) + (changes.out.empty() ? "" : "-dirty");
+  // With its locks, even a question may rewrite the user's index.
+  Command command{.args = {"git", "--no-optional-locks"}, .cwd = folder};
+  append(command.args, args);
+  const Captured answer = capture(command);
+  return answer.status.ok() ? std::string(trim(answer.out)) : "";
+}
+
+std::string git_revision(const fs::path& folder) {
+  const std::string commit = ask_git(folder, {"rev-parse", "--verify", "HEAD"});
+  const bool is_dirty = !commit.empty() &&
+                        !ask_git(folder, {"status", "--porcelain", "--untracked-files=no"}).empty();
+  return commit + (is_dirty ? "-dirty" : "");
 }
 
 } // namespace pgo_build

@@ -38,6 +38,21 @@ std::vector<std::uint64_t> numbers_in(const fs::path& file) {
   return numbers;
 }
 
+std::uint64_t memory_limit_of(const fs::path& group) {
+  for (const char* name : {"memory.max", "memory.limit_in_bytes"})
+    if (const std::vector<std::uint64_t> limit = numbers_in(group / name); !limit.empty())
+      return limit.front();
+  return UINT64_MAX;
+}
+
+std::uint64_t memory_used_by(const fs::path& group) {
+  if (std::error_code hidden; fs::exists(group / "memory.stat", hidden))
+    for (const std::string& line : split(read_file(group / "memory.stat"), '\n'))
+      if (line.starts_with("anon ") || line.starts_with("total_rss "))
+        return parse_unsigned(line.substr(line.find(' ') + 1)).value_or(0);
+  return 0;
+}
+
 std::string own_groups() {
   const fs::path membership = "/proc/self/cgroup";
   return fs::exists(membership) ? read_file(membership) : "";
@@ -68,9 +83,16 @@ unsigned usable_cores() {
 std::uint64_t group_memory_limit(std::string_view membership, const fs::path& mount) {
   std::uint64_t bytes = UINT64_MAX;
   for (const fs::path& folder : groups_of(membership, mount, "memory"))
-    for (const char* name : {"memory.max", "memory.limit_in_bytes"})
-      for (const std::uint64_t limit : numbers_in(folder / name))
-        bytes = std::min(bytes, limit);
+    bytes = std::min(bytes, memory_limit_of(folder));
+  return bytes;
+}
+
+std::uint64_t group_free_memory(std::string_view membership, const fs::path& mount) {
+  std::uint64_t bytes = UINT64_MAX;
+  for (const fs::path& folder : groups_of(membership, mount, "memory")) {
+    const std::uint64_t limit = memory_limit_of(folder);
+    bytes = std::min(bytes, limit - std::min(limit, memory_used_by(folder)));
+  }
   return bytes;
 }
 
@@ -79,7 +101,8 @@ std::uint64_t total_memory() {
 }
 
 std::uint64_t available_memory() {
-  return std::min(total_memory(), meminfo_bytes("MemAvailable:"));
+  return std::min(group_free_memory(own_groups(), "/sys/fs/cgroup"),
+                  meminfo_bytes("MemAvailable:"));
 }
 
 } // namespace pgo_build

@@ -47,8 +47,8 @@ void Runner::check(const Command& command, const std::string& fix, RunOptions op
   };
   const ExitStatus status = run(command, options);
   if (!status.ok())
-    throw failure(fs::path(command.args.at(0)).filename().string() + " " + status.describe(),
-                  tail.advice(status, fix), tail.evidence(command));
+    throw tail.error(fs::path(command.args.at(0)).filename().string() + " " + status.describe(),
+                     fix, command, status);
 }
 
 void OutputTail::add(std::string_view line) {
@@ -79,13 +79,27 @@ Strings OutputTail::evidence(const Command& command) const {
   return evidence;
 }
 
+bool OutputTail::ran_out_of_memory(const ExitStatus& status) const {
+  return killed_ || (status.signal == SIGKILL && !status.timed_out);
+}
+
 std::string OutputTail::advice(const ExitStatus& status, const std::string& otherwise) const {
   if (disk_full_)
     return "the disk is full: free some space or add --low-disk, and run the same command again";
-  if (killed_ || (status.signal == SIGKILL && !status.timed_out))
+  if (ran_out_of_memory(status))
     return "a process was killed, which usually means that memory ran out: "
            "run the same command again with a lower -j";
   return otherwise;
+}
+
+Error OutputTail::error(const std::string& cause, const std::string& fix, const Command& command,
+                        const ExitStatus& status) const {
+  Error error = failure(cause, advice(status, fix), evidence(command));
+  if (status.timed_out)
+    error.kind = Error::Kind::TimedOut;
+  else if (!disk_full_ && !ran_out_of_memory(status))
+    error.kind = Error::Kind::CommandFailed;
+  return error;
 }
 
 Captured capture(const Command& command) {

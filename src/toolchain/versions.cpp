@@ -1,6 +1,7 @@
 #include "pgo_build/toolchain/versions.hpp"
 
 #include "pgo_build/support/runner.hpp"
+#include "pgo_build/support/version.hpp"
 
 #include <fmt/format.h>
 #include <map>
@@ -26,13 +27,6 @@ const std::map<std::string, LeastVersion>& least_versions() {
   return versions;
 }
 
-std::vector<std::uint64_t> numbers_of(const std::string& version) {
-  std::vector<std::uint64_t> numbers;
-  for (const std::string& part : split(version, '.'))
-    numbers.push_back(parse_unsigned(part).value_or(0));
-  return numbers;
-}
-
 } // namespace
 
 std::string printed_version(const fs::path& program) {
@@ -49,7 +43,7 @@ std::string least_version(const std::string& tool) {
 }
 
 bool is_too_old(const std::string& tool, const std::string& version) {
-  return !version.empty() && numbers_of(version) < numbers_of(least_version(tool));
+  return !version.empty() && later_version(version, least_version(tool)) != version;
 }
 
 Error too_old(const std::string& tool, const std::string& version, const fs::path& program) {

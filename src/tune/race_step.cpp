@@ -83,10 +83,7 @@ private:
                           : KeptFiles{kept / name}.stand_in(
                                 tree_variant(plan, candidate.tree, results),
                                 results[*candidate.prefix], reaches_into_the_tree(plan, workload));
-    // What wrote a program chose the size of its cached pages, and so a part of its speed.
-    for (const auto& [target, file] : variant.files)
-      if (fs::is_regular_file(file))
-        drop_cached_pages(file);
+    level_page_cache(variant);
     return bind_workload(plan, race_step_name, Role::Benchmark, workload, std::move(variant));
   }
 
@@ -109,13 +106,8 @@ private:
     const std::string expected = run_side(pair, false, Output::Read, context).output_hash;
     if (run_side(pair, true, Output::Read, context).output_hash == expected)
       return;
-    const auto running = [&](const BoundWorkload& bound) -> RunOnce {
-      return [&](Recorder& recorder, Output output) {
-        return run_workload(bound, recorder, context, output);
-      };
-    };
-    if (!find_output_difference(pair.best.workload, running(pair.best), running(pair.challenger),
-                                context.out().root())
+    if (!find_output_difference(pair.best.workload, running(pair.best, context),
+                                running(pair.challenger, context), context.out().root())
              .empty())
       throw Disqualified("its output in " + pair.best.title() + " differs from the baseline's");
   }
@@ -144,7 +136,7 @@ private:
         },
         Seconds(race_share * plan.request.benchmark_seconds()), std::random_device()());
     pairs.begin()->second.best.clean_up(context.out());
-    const RunReport::Timing timing = race.challengers_timing();
+    const Timing timing = race.challengers_timing();
     trial.gain = race.gain();
     trial.won = race.challenger_wins();
     trial.wall_seconds = timing.wall_seconds;

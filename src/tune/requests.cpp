@@ -1,20 +1,15 @@
 #include "pgo_build/tune/requests.hpp"
 
 #include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/project/program_links.hpp"
+#include "pgo_build/recipe/reading.hpp"
 #include "pgo_build/toolchain/versions.hpp"
-#include "pgo_build/tune/tuned_file.hpp"
 
 #include <algorithm>
 
 namespace pgo_build {
 namespace {
-
-/// Without it a program may compute other results, so a project that has it anywhere keeps its
-/// levels.
-constexpr const char* fast_math_level = "-Ofast";
-
-std::string on_or_off(bool on) { return on ? "on" : "off"; }
 
 std::string usual_opt_level(const fs::path& tree) {
   std::map<std::string, std::size_t> counts{{"-O3", 0}};
@@ -63,20 +58,6 @@ Strings users_flags(const Plan& plan, const CmakeInvocation& user) {
   return flags;
 }
 
-/// About four times the compiler's own limits. The counters go in before they apply, so the profile
-/// stays.
-void raise_inlining_limits(CmakeSettings& stage, bool is_gcc, LtoMode lto) {
-  const Strings options =
-      is_gcc ? Strings{"--param=max-inline-insns-auto=120", "--param=max-inline-insns-single=600",
-                       "--param=inline-unit-growth=200"}
-             : Strings{"-mllvm=-inline-threshold=1000", "-mllvm=-hot-callsite-threshold=9000"};
-  for (const std::string& option : options) {
-    stage.cflags.push_back(option);
-    if (is_gcc || does_lto(lto))
-      stage.ldflags.push_back(is_gcc ? option : "-Wl," + option);
-  }
-}
-
 } // namespace
 
 BaselineFacts look_at_baseline(const Plan& plan, const Tree& tree, const Results& results) {
@@ -93,121 +74,76 @@ BaselineFacts look_at_baseline(const Plan& plan, const Tree& tree, const Results
 
 Requests::Requests(const Plan& asked) : asked_(asked), request_(asked.request) {
   request_.measure.ship = ShipRule::Best;
-  request_.pipeline.tune_allow = request_.tune.allowed.value_or(request_.pipeline.tune_allow);
   // A BOLT that fails drops its candidate, and one that is missing and may be is not tried.
   if (std::exchange(request_.bolt.optional, false) && request_.pipeline.bolt != BoltMode::Off &&
       asked.tools.bolt_mode == BoltMode::Off) {
-    request_.pipeline.bolt = BoltMode::Off;
-    request_.pipeline.stated.emplace_back("bolt");
+    request_.document.keys["bolt"] = to_string(BoltMode::Off);
+    request_ = with_document(request_, request_.document);
   }
+  const CmakeInvocation user = user_invocation(request_, asked.tools, StageKind::Optimized);
+  subject_ = {.document = request_.document,
+              .compiler = asked.tools.compiler.name(),
+              .flags = users_flags(asked, user),
+              .default_lto = to_string(default_lto_of(request_.pipeline.pgo)),
+              .sets_ipo = user.value("CMAKE_INTERPROCEDURAL_OPTIMIZATION").has_value(),
+              .is_release =
+                  to_lower(user.value("CMAKE_BUILD_TYPE").value_or("Release")) == "release"};
   // A stored profile fits one compiler, and a toolchain file names one.
   if (request_.pgo.use_profile.empty() && request_.pipeline.toolchain.empty())
-    compilers_ = installed_compilers();
-  compilers_[asked.tools.compiler.name()] = asked.tools.compiler.cc;
-}
-
-BuildSettings Requests::stated(const std::string& opt_level) const {
-  const Pipeline& pipeline = request_.pipeline;
-  const CmakeInvocation user = user_invocation(request_, asked_.tools, StageKind::Optimized);
-  const Strings flags = users_flags(asked_, user);
-  const auto has_flag = [&](const char* start) {
-    return std::ranges::any_of(flags, [&](const auto& flag) { return flag.starts_with(start); });
-  };
-  BuildSettings settings;
-  const auto note = [&](const std::string& key, bool implied, const std::string& value) {
-    if (implied || contains(pipeline.stated, key))
-      settings[key] = value;
-  };
-  note("pgo", !request_.pgo.use_profile.empty(), pipeline.pgo);
-  note("lto",
-       pipeline.lto != LtoMode::Project || has_flag("-flto") || has_flag("-fno-lto") ||
-           user.value("CMAKE_INTERPROCEDURAL_OPTIMIZATION"),
-       to_string(pipeline.lto));
-  note("bolt", pipeline.bolt != BoltMode::Off, to_string(pipeline.bolt));
-  note("allocator", !pipeline.allocator.empty(), pipeline.allocator);
-  note("non_pie", has_flag("-pie") || has_flag("-static-pie"), on_or_off(pipeline.non_pie));
-  note("static_cxx", false, on_or_off(pipeline.static_cxx));
-  note("inlining", contains(join(flags, " "), "-inline") || has_flag("-finline"), "usual");
-  note("opt_level",
-       has_flag("-O") || opt_level == fast_math_level ||
-           to_lower(user.value("CMAKE_BUILD_TYPE").value_or("Release")) != "release",
-       opt_level);
-  return settings;
+    subject_.other_compilers = installed_compilers();
+  subject_.other_compilers.erase(subject_.compiler);
 }
 
 SearchSpace Requests::space(const BaselineFacts& facts) const {
-  SearchSpace space{.release = {{"compiler", asked_.tools.compiler.name()},
-                                {"pgo", no_pgo},
-                                {"lto", to_string(LtoMode::Project)},
-                                {"opt_level", facts.opt_level},
-                                {"inlining", "usual"},
-                                {"bolt", "off"},
-                                {"allocator", "system"},
-                                {"non_pie", "off"},
-                                {"static_cxx", "off"}},
-                    .stated = stated(facts.opt_level),
-                    .can_be_non_pie = facts.is_pie,
-                    .can_link_cxx_statically = facts.can_link_cxx_statically,
-                    .allowed = request_.pipeline.tune_allow};
-  for (const auto& [name, driver] : compilers_)
-    space.compilers.push_back(name);
-  if (facts.takes_allocator)
-    space.allocators = {"mimalloc", "jemalloc", "huge-pages"};
-  return space;
+  TuneSubject subject = subject_;
+  subject.baseline = facts;
+  return {tune_options(subject), request_.pipeline.tune_allow};
 }
 
 Request Requests::for_baseline() const {
-  Request request = request_;
-  if (!stated("").contains("lto") && !asked_.tools.compiler.lld.empty())
-    request.pipeline.lto = LtoMode::Thin;
-  return request;
+  Document document = request_.document;
+  if (!space({}).stated.contains("lto") && !asked_.tools.compiler.lld.empty())
+    document.keys["lto"] = to_string(LtoMode::Thin);
+  return with_document(request_, document);
 }
 
 Request Requests::for_candidate(const BuildSettings& settings, const SearchSpace& space) const {
-  Request request = request_;
-  Pipeline& pipeline = request.pipeline;
-  pipeline.compiler = compilers_.at(settings.at("compiler"));
-  if (settings.at("compiler") != space.release.at("compiler"))
-    request.project.compiler = pipeline.compiler;
-  pipeline.pgo = settings.at("pgo");
-  pipeline.lto = parse_lto_mode(settings.at("lto"));
-  pipeline.bolt = parse_bolt_mode(settings.at("bolt"));
-  pipeline.allocator = settings.at("allocator");
-  pipeline.non_pie = settings.at("non_pie") == "on";
-  pipeline.static_cxx = settings.at("static_cxx") == "on";
+  Request request = with_document(request_, space.patched(request_.document, settings));
   if (!request.uses_pgo()) {
     request.pgo.export_folder.clear();
     request.pgo.min_applied.reset();
-  }
-  if (settings.at("inlining") == "more")
-    raise_inlining_limits(pipeline.stages[StageKind::Optimized],
-                          settings.at("compiler").starts_with("gcc"), pipeline.lto);
-  // The level shapes the code that is instrumented, so a profile fits only its own.
-  if (const std::string& level = settings.at("opt_level"); level != space.release.at("opt_level")) {
-    for (const StageKind stage : {StageKind::Instrumented, StageKind::Optimized}) {
-      pipeline.stages[stage].cflags.push_back(level);
-      pipeline.stages[stage].ldflags.push_back(level);
-    }
   }
   return request;
 }
 
 Request Requests::like_baseline() const {
   const SearchSpace plain = space({});
-  Request request = for_candidate(plain.release, plain);
-  auto& stages = request.pipeline.stages;
-  stages.erase(StageKind::Optimized);
-  if (stages.contains(StageKind::Baseline))
-    stages[StageKind::Optimized] = stages.at(StageKind::Baseline);
-  return request;
+  const Request request = for_candidate(plain.release, plain);
+  Document document = request.document;
+  if (document.has("stages")) {
+    Keys& stages = document.keys["stages"];
+    const Keys of_baseline = stages.value("baseline", Keys::object());
+    stages["optimized"] = of_baseline;
+  }
+  return with_document(request, document);
 }
 
 std::string Requests::identity() const {
   const SearchSpace all = space({});
-  const bool any_compiler = all.allows("compiler");
-  return to_text(Json{tuned_file_text(request_), all.release, all.stated, all.allowed,
-                      any_compiler ? all.compilers : Strings(), request_.pgo.use_profile,
-                      request_.benchmark_seconds(), request_.measure.times_training});
+  Strings candidates;
+  for (const Change& change : all.changes())
+    candidates.push_back(change.name);
+  return to_text(Json{pipeline_file(request_), all.release, all.stated, candidates,
+                      request_.pgo.use_profile, request_.measure.times_training});
+}
+
+std::string Requests::pipeline_file(const Request& request) const {
+  Document document{{{"version", 1}, {"base", request.document.base.string()}}};
+  document.keys.update(request.document.keys);
+  document.keys.erase("$schema");
+  document.keys["source"] = request.source.string();
+  document.keys.emplace("compiler", asked_.tools.compiler.cc.string());
+  return document.text();
 }
 
 } // namespace pgo_build

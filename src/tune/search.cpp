@@ -21,17 +21,14 @@ Race::Race(std::map<std::string, double> weights, const Run& run, Seconds budget
   std::mt19937 random(seed);
   Seconds spent{};
   for (std::size_t rounds = 1; rounds <= longest_race; ++rounds) {
-    for (const auto& [benchmark, weight] : times_.weights) {
-      const bool first = random() % 2 == 0;
-      for (const bool challenger : {first, !first}) {
-        const WorkloadResult result = run(benchmark, challenger);
-        Timed& timed = times_.benchmarks[benchmark];
-        const char* side = challenger ? challenger_side : holder_side;
-        timed.seconds[side].push_back(result.seconds);
-        timed.cpu_seconds[side].push_back(result.usage.cpu_seconds);
-        timed.max_rss_bytes[side].push_back(static_cast<double>(result.usage.max_rss_bytes));
+    for (const auto& weighted : times_.weights) {
+      const std::string& benchmark = weighted.first;
+      const auto run_side = [&](const std::string& side) {
+        WorkloadResult result = run(benchmark, side == challenger_side);
         spent += Seconds(result.seconds);
-      }
+        return result;
+      };
+      time_round({holder_side, challenger_side}, random, run_side, times_.benchmarks[benchmark]);
     }
     if (rounds >= min_rounds && spent >= budget)
       break;
@@ -46,20 +43,15 @@ Race::Race(std::map<std::string, double> weights, const Run& run, Seconds budget
 Interval Race::gain() const { return times_.speedup(challenger_side, holder_side); }
 
 bool Race::challenger_wins() const {
-  // Halfway down its 95% interval, the gain is still one: it is about a standard error above 1.
+  // The geometric mean of the ratio and its lower bound lies one standard error below the ratio.
   const Interval found = gain();
   return found.ratio > least_gain && found.ratio * found.low > 1;
 }
 
-RunReport::Timing Race::challengers_timing() const {
-  RunReport::Timing sum;
-  for (const auto& [benchmark, timed] : times_.benchmarks) {
-    sum.wall_seconds += median(timed.seconds.at(challenger_side));
-    sum.cpu_seconds += median(timed.cpu_seconds.at(challenger_side));
-    sum.max_rss_bytes =
-        std::max(sum.max_rss_bytes,
-                 static_cast<std::uint64_t>(median(timed.max_rss_bytes.at(challenger_side))));
-  }
+Timing Race::challengers_timing() const {
+  Timing sum;
+  for (const auto& [benchmark, timed] : times_.benchmarks)
+    sum.add(timed.medians(challenger_side));
   return sum;
 }
 

@@ -6,13 +6,6 @@
 #include <fmt/format.h>
 
 namespace pgo_build {
-namespace {
-
-RunReport::Speedup gain_of(const Trial& trial) {
-  return {trial.gain.ratio, trial.gain.low, trial.gain.high};
-}
-
-} // namespace
 
 std::string show_settings(const BuildSettings& settings) {
   Strings parts;
@@ -25,7 +18,7 @@ std::string show_outcome(const Trial& trial) {
   if (!trial.dropped.empty())
     return fmt::format("the candidate \"{}\" is dropped: {}", trial.name, trial.dropped);
   return fmt::format("{} ran {} as fast as {} ({}); the best so far is {}", trial.name,
-                     show_ratio(trial.gain.ratio), trial.against, show_interval(gain_of(trial)),
+                     show_ratio(trial.gain.ratio), trial.against, show_interval(trial.gain),
                      trial.won ? trial.name : trial.against);
 }
 
@@ -70,7 +63,7 @@ void report_search(RunReport& report, const SearchSpace& space, const SearchResu
       report.warnings.push_back(show_outcome(trial));
       continue;
     }
-    variant.gain = gain_of(trial);
+    variant.gain = trial.gain;
     if (!variant.timing)
       variant.timing = {trial.wall_seconds, trial.cpu_seconds, trial.max_rss_bytes};
   }

@@ -7,7 +7,6 @@
 #include "pgo_build/tune/race_step.hpp"
 #include "pgo_build/tune/requests.hpp"
 #include "pgo_build/tune/search_report.hpp"
-#include "pgo_build/tune/tuned_file.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -51,10 +50,10 @@ public:
       : asked_(asked), schedule_(schedule), out_(out), launcher_(launcher), console_(console),
         requests_(asked), folder_(asked.layout.result(start_step_name)) {}
 
-  Tuned run() {
+  Executed run() {
     out_.claim({tuned_file_name});
     if (!start())
-      return last_;
+      return {plan_, run_};
     const SearchResult found = search_space(
         space_, [this](const Trial& trial, const std::string& at) { return attempt(trial, at); });
     const bool finished = !stopped();
@@ -62,16 +61,16 @@ public:
       out_.discard(kept());
     if (finished)
       ship(found.best);
-    last_.run.steps = steps_;
-    last_.plan->reporters.emplace_back(
+    run_.steps = steps_;
+    plan_->reporters.emplace_back(
         [found, finished, space = space_](RunReport& report, const Results&) {
           report_search(report, space, found, finished);
         });
-    return last_;
+    return {plan_, run_};
   }
 
 private:
-  [[nodiscard]] bool stopped() const { return last_.run.error || interrupt_signal() != 0; }
+  [[nodiscard]] bool stopped() const { return run_.error || interrupt_signal() != 0; }
   [[nodiscard]] fs::path kept() const { return folder_ / "candidates"; }
   [[nodiscard]] fs::path journal_file() const { return folder_ / "trials.json"; }
 
@@ -83,12 +82,13 @@ private:
     RunResult run = run_plan(*plan, schedule, out_, launcher_, console_);
     for (StepResult& step : run.steps)
       step.start_seconds += start;
-    last_ = {std::move(plan), std::move(run)};
+    plan_ = std::move(plan);
+    run_ = std::move(run);
   }
 
   /// Adds the last run's steps to the report's. One that has run before and was current now stays.
   void keep_steps() {
-    for (const StepResult& step : last_.run.steps) {
+    for (const StepResult& step : run_.steps) {
       const auto earlier = std::ranges::find(steps_, step.id, &StepResult::id);
       if (earlier == steps_.end())
         steps_.push_back(step);
@@ -111,7 +111,7 @@ private:
     keep_steps();
     if (stopped())
       return false;
-    space_ = requests_.space(last_.run.results[step]);
+    space_ = requests_.space(run_.results[step]);
     if (!space_.stated.empty())
       console_.note("tune: these stay as you set them: " + show_settings(space_.stated));
     try {
@@ -132,8 +132,7 @@ private:
       plan->graph.add(disposable);
     plan->baseline = baseline_->baseline;
     plan->will_build_in(plan->baseline->tree.path);
-    // The steps refer to the baseline's plan, which so has to live as long as this one.
-    plan->reporters.emplace_back([owner = baseline_](RunReport&, const Results&) {});
+    plan->borrowed_from = baseline_;
     return plan;
   }
 
@@ -142,7 +141,9 @@ private:
     if (known != journal_.trials.end() && known->settings == trial.settings) {
       trial = *known;
     } else {
-      if (stopped() || spent_seconds_ > asked_.request.tune.seconds.value_or(spent_seconds_))
+      const std::optional<double> limit = asked_.request.tune.seconds;
+      const bool out_of_time = limit && spent_seconds_ > *limit;
+      if (stopped() || out_of_time)
         return std::nullopt;
       console_.note(
           fmt::format("tune {}: trying {} against {}", progress, trial.name, trial.against));
@@ -180,16 +181,15 @@ private:
       return;
     }
     run_up_to(plan, race.name);
-    const std::vector<StepResult>& steps = last_.run.steps;
-    const auto failed = std::ranges::find_if(steps, [&](const StepResult& step) {
-      return step.error && last_.run.error && step.error->render() == last_.run.error->render();
-    });
-    if (last_.run.results.has(race)) {
-      trial = last_.run.results[race];
+    const std::vector<StepResult>& steps = run_.steps;
+    const auto failed = std::ranges::find(steps, run_.failed_step, &StepResult::id);
+    if (run_.results.has(race)) {
+      trial = run_.results[race];
     } else if (failed != steps.end() && failed->id != race.name &&
-               !baseline_->graph.has(failed->id)) {
+               !baseline_->graph.has(failed->id) && failed->error->kind != Error::Kind::Bug) {
       trial.dropped = failed->error->what() + keep_log(*failed, trial);
-      last_.run.error.reset();
+      run_.error.reset();
+      run_.failed_step.clear();
     }
     if (stopped())
       keep_steps();
@@ -211,7 +211,6 @@ private:
     const bool has_winner = winner.name != baseline_name;
     const Request request =
         has_winner ? requests_.for_candidate(winner.settings, space_) : requests_.like_baseline();
-    write_if_changed(out_.root() / tuned_file_name, tuned_file_text(request));
     console_.note("tune: the search chose " + winner.name + "; fresh rounds give its verdict");
     const std::shared_ptr<Plan> plan = begin_with_baseline(request);
     std::vector<Candidate> candidates;
@@ -235,9 +234,23 @@ private:
     run_up_to(plan, "", rerun);
     keep_steps();
     RunReport report;
-    add_results(report, *plan, last_.run);
-    if (report.shipped == baseline_name)
-      write_if_changed(out_.root() / tuned_file_name, tuned_file_text(requests_.like_baseline()));
+    add_results(report, *plan, run_);
+    if (!report.shipped.empty())
+      write_if_changed(out_.root() / tuned_file_name,
+                       requests_.pipeline_file(
+                           report.shipped == baseline_name ? requests_.like_baseline() : request));
+    if (run_.error && !has_winner)
+      forget_dropped_candidates();
+  }
+
+  /// What fails for the baseline too, such as a broken check, may have been all that was wrong with
+  /// them.
+  void forget_dropped_candidates() {
+    if (std::ranges::all_of(journal_.trials,
+                            [](const Trial& trial) { return trial.dropped.empty(); }))
+      return;
+    journal_.trials.clear();
+    write_file(journal_file(), to_text(Json(journal_)));
   }
 
   const Plan& asked_;
@@ -252,8 +265,9 @@ private:
   std::shared_ptr<Plan> baseline_;
   SearchSpace space_;
   Journal journal_;
-  double spent_seconds_ = 0; ///< On candidates, in this run and in those that it continues.
-  Tuned last_;
+  double spent_seconds_ = 0;   ///< On candidates, in this run and in those that it continues.
+  std::shared_ptr<Plan> plan_; ///< The last that ran.
+  RunResult run_;
   std::vector<StepResult> steps_;
 };
 
@@ -267,7 +281,6 @@ void check_tuning(const Plan& asked, const std::string& until) {
   };
   if (!request.tune.enabled) {
     refuse_if(request.tune.seconds.has_value(), "--tune-time needs --tune", "add --tune");
-    refuse_if(request.tune.allowed.has_value(), "--tune-allow needs --tune", "add --tune");
     return;
   }
   refuse_if(request.pipeline.kind != ProjectKind::Cmake, "--tune is for plain CMake projects",
@@ -284,8 +297,8 @@ void check_tuning(const Plan& asked, const std::string& until) {
             "leave out --until and --no-optimized-build; --tune-time bounds the search");
 }
 
-Tuned run_tuning(const Plan& asked, const Schedule& schedule, const OutFolder& out,
-                 const fs::path& launcher, Console& console) {
+Executed run_tuning(const Plan& asked, const Schedule& schedule, const OutFolder& out,
+                    const fs::path& launcher, Console& console) {
   return Tuner(asked, schedule, out, launcher, console).run();
 }
 

@@ -32,8 +32,10 @@ public:
     for (const fs::path& folder : folders_) {
       for (const std::string& part : possible_paths(word))
         add(folder / part);
+      if (!contains(word, " "))
+        continue;
       // The text for a second shell names files too, but its other words are likely prose.
-      for (const std::string& part : contains(word, " ") ? split(word, ' ') : Strings())
+      for (const std::string& part : split(word, ' '))
         if (is_file(folder / part))
           add(folder / part);
     }

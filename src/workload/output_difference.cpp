@@ -89,6 +89,12 @@ std::string without_accidents(std::string line, const fs::path& out) {
   return contains(line, "<") ? join(split(line, ' '), " ") : line;
 }
 
+RunOnce running(const BoundWorkload& bound, StepContext& context) {
+  return [&bound, &context](Recorder& recorder, Output output) {
+    return run_workload(bound, recorder, context, output);
+  };
+}
+
 Strings find_output_difference(const Workload& workload, const RunOnce& reference,
                                const RunOnce& other, const fs::path& out) {
   const bool is_exact = workload.same_output.value_or(false);

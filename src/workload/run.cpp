@@ -68,7 +68,8 @@ private:
         throw failure(fmt::format("printed no line that matches \"{}\"", *workload_.expect),
                       "correct the workload or its \"expect\"", tail_.evidence(last_command_));
     } catch (const Error& error) {
-      result_.failure = failure(bound_.title() + " " + error.what(), error.fix, error.evidence);
+      result_.failure = failure(bound_.title() + " " + error.what(), error.fix, error.evidence)
+                            .of_kind(error.kind);
     }
     end_processes();
     result_.output_hash = output_.digest();
@@ -158,17 +159,22 @@ private:
     if (status.timed_out)
       throw failure(
           fmt::format("timed out after {} seconds", workload_.timeout_seconds.value_or(0)),
-          "raise its \"timeout\", or give it less to do", tail_.evidence(step.command));
-    if (!status.ok())
-      throw failure(status.describe(), tail_.advice(status, advice_for(step.command)),
-                    tail_.evidence(step.command));
+          "raise its \"timeout\", or give it less to do", tail_.evidence(step.command))
+          .of_kind(Error::Kind::TimedOut);
+    if (status.ok())
+      return;
+    const Error error =
+        tail_.error(status.describe(), advice_for(step.command), step.command, status);
+    // A shell's statuses for a program that it cannot execute, and cannot find.
+    const bool never_started = status.signal == 0 && (status.code == 126 || status.code == 127);
+    throw error.of_kind(never_started ? Error::Kind::NeverStarted : error.kind);
   }
 
   ExitStatus run_or_explain(const Command& command, const RunOptions& options) {
     try {
       return context_.run(command, options);
     } catch (const Error& error) {
-      throw failure(std::string("could not run: ") + error.what(), error.fix, error.evidence);
+      throw error.prefixed("could not run: ").of_kind(Error::Kind::NeverStarted);
     }
   }
 
@@ -200,7 +206,8 @@ private:
         throw failure(fmt::format("timed out: its service was not ready after {} seconds",
                                   workload_.timeout_seconds.value_or(limit.count())),
                       "correct the service's \"ready\", or raise the workload's \"timeout\"",
-                      tail_.evidence(bound_.service_command(service.ready)));
+                      tail_.evidence(bound_.service_command(service.ready)))
+            .of_kind(Error::Kind::TimedOut);
     }
   }
 

@@ -43,23 +43,6 @@ TEST(CostBenchmark, StartsEachRoundFromNothingAndGivesTheMedianWithItsRange) {
   EXPECT_NEAR(std::stod(words.at(3)), (lowest + highest) / 2, 0.0011);
 }
 
-TEST(ToolchainCostBenchmark, SumsTheStepsAfterStage1InPlainBuilds) {
-  const Scratch scratch;
-  const Strings lines =
-      lines_of("toolchain_cost.py", {checkout_path("tests/fixtures/mini-llvm"), scratch / "work",
-                                     "--flag=--bolt=instrument"});
-  std::map<std::string, double> builds;
-  for (const std::string& line : lines)
-    if (const Strings cells = split(line, '|'); cells.size() == 3 && contains(cells[2], "."))
-      builds[std::string(trim(cells[0]))] = std::stod(cells[2]);
-  EXPECT_EQ(builds.at("A plain build"), 1);
-  double sum = 0;
-  for (const auto& [name, share] : builds)
-    sum += contains(name, ".") ? share : 0;
-  EXPECT_GT(builds.at("instrumented.build") * builds.at("bolt.optimize"), 0);
-  EXPECT_NEAR(builds.at("The pipeline"), sum, 0.001 * static_cast<double>(builds.size()));
-}
-
 TEST(ScalingBenchmark, GivesARowForEachSize) {
   const std::string figures = R"(( \| [0-9.]+){5} \|)";
   EXPECT_THAT(lines_of("scaling.py", {"--files=1"}),

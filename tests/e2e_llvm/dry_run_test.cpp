@@ -1,6 +1,5 @@
 // The first rung: what the LLVM pipeline would run, and what it refuses.
 #include "e2e_llvm/checkout.hpp"
-#include "pgo_build/engine/record.hpp"
 #include "pgo_build/support/hash.hpp"
 
 namespace pgo_build::test {
@@ -139,23 +138,6 @@ TEST(LlvmDryRun, ALauncherGoesToEveryStageButTraining) {
   EXPECT_THAT(dry.configure("instrumentation_run"), Not(Contains(HasSubstr("ccache"))));
   EXPECT_THAT(DryRun(Checkout(), {"--launcher=ccache", "--compiler=gcc"}).configure("stage1"),
               Contains("-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
-}
-
-TEST(LlvmDryRun, AnEarlierReleasesStage1GainsNoLauncherUntilItsCompilerChanges) {
-  const Checkout checkout;
-  ASSERT_EQ(checkout.run({"--until=stage1.configure"}).exit_code, 0);
-  const auto has_launcher = Contains(HasSubstr("LAUNCHER"));
-  EXPECT_THAT(DryRun(checkout, {}).configure("stage1"), has_launcher);
-
-  const RecordStore store(checkout.out / ".pgo-build/state");
-  Record record = store.load("stage1.configure").value_or(Record());
-  Strings arguments = record.facts.at("arguments");
-  std::erase_if(arguments, [](const std::string& word) { return contains(word, "LAUNCHER"); });
-  record.facts["arguments"] = arguments;
-  store.save("stage1.configure", record);
-  EXPECT_THAT(DryRun(checkout, {}).configure("stage1"), AllOf(Not(IsEmpty()), Not(has_launcher)));
-  EXPECT_THAT(DryRun(checkout, {"--compiler", llvm_tool(22, "clang")}).configure("stage1"),
-              has_launcher);
 }
 
 TEST(LlvmDryRun, PlansLbrOnAnyMachineWithTheGluesSettings) {

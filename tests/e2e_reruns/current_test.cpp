@@ -1,6 +1,6 @@
 // After any change, a rerun gives what a fresh run gives. PGO_BUILD_EDIT_ROUNDS says how many
 // random edits each set-up takes, PGO_BUILD_EDIT_SEED which.
-#include "e2e_reruns/dials.hpp"
+#include "e2e_reruns/editable_project.hpp"
 #include "harness/matchers.hpp"
 #include "pgo_build/support/hash.hpp"
 
@@ -10,7 +10,7 @@
 namespace pgo_build::test {
 namespace {
 
-class Current : public testing::Test, protected Dials {
+class Current : public testing::Test, protected EditableProject {
 protected:
   /// Builds the first stage alone, which is quick, and checks every number that it prints.
   Ran expect_current(Strings args = {}) const {
@@ -129,24 +129,24 @@ protected:
 
   /// Returns what it did.
   std::string edit_at_random() {
-    Strings dials = names();
+    Strings edited = names();
     if (contains(GetParam().args, "--low-disk")) // Without a tree, no script can be asked again.
       for (const char* unseen : {"script_outside", "process_outside"})
-        std::erase(dials, unseen);
-    const std::size_t choice = below(dials.size() + 6);
-    if (choice >= dials.size())
-      return edit_no_dial(choice - dials.size());
+        std::erase(edited, unseen);
+    const std::size_t choice = below(edited.size() + 6);
+    if (choice >= edited.size())
+      return edit_no_dial(choice - edited.size());
     const auto manner = static_cast<Manner>(below(4));
     moment = Strings{"instrumented.configure", "instrumented.build", "train", "optimized.configure",
                      "optimized.build"}[below(5)];
     if (manner == Manner::DuringAStep)
       turn("source"); // So that the steps run.
-    turn(dials[choice], manner);
+    turn(edited[choice], manner);
     if (manner == Manner::DuringAStep) {
       project.run(GetParam().args);
       catch_up();
     }
-    return fmt::format("{} in manner {} ({})", dials[choice], static_cast<int>(manner), moment);
+    return fmt::format("{} in manner {} ({})", edited[choice], static_cast<int>(manner), moment);
   }
 
   std::string edit_no_dial(std::size_t choice) {

@@ -2,6 +2,7 @@
 #include "pgo_build/pipeline/expectation.hpp"
 #include "pgo_build/pipeline/pipeline_file.hpp"
 #include "pgo_build/pipeline/placeholders.hpp"
+#include "pgo_build/pipeline/reader.hpp"
 #include "pgo_build/support/error.hpp"
 
 #include <cstdlib>
@@ -19,7 +20,8 @@ template <typename Action> void accept_or_refuse(Action action) {
 }
 
 void try_as_pipeline(const std::string& text) {
-  const Pipeline pipeline = parse_pipeline(text, "fuzz.json", "/base", {default_pgo, no_pgo});
+  const Strings modes{default_pgo, no_pgo};
+  const Pipeline pipeline = read_pipeline(parse_document(text, "fuzz.json", "/base", modes), modes);
   try {
     for (const Workload& workload : pipeline.train)
       placeholders_in(workload);

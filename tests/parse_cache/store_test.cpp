@@ -24,16 +24,11 @@ TEST_F(Store, ADamagedEntryIsReplaced) {
   EXPECT_EQ(outcome("stage"), "reused");
 }
 
-TEST_F(Store, AnEntryOfTheFirstVersionIsStillUsed) {
+TEST_F(Store, AnEntryOfAnotherVersionIsReplaced) {
   EXPECT_EQ(outcome("stage"), "parsed");
   const fs::path file = entries().at(0);
-  const std::string key = file.filename();
-  ParseEntry entry = decode_entry(key, read_file(file)).value_or(ParseEntry());
-  entry.inputs.config_folders.clear();
-  std::string fields = encode_entry(key, entry).substr(50);
-  ASSERT_TRUE(fields.ends_with("0:0:0:"));
-  fields.resize(fields.size() - 6);
-  write_file(file, "pgo-build parse 1\n" + hash_text(fields) + fields);
+  write_file(file, replace_all(read_file(file), "pgo-build parse 2\n", "pgo-build parse 1\n"));
+  EXPECT_EQ(outcome("stage"), "parsed");
   EXPECT_EQ(outcome("stage"), "reused");
 }
 

@@ -106,7 +106,7 @@ TEST(PipelineFile, AcceptsWhatWindowsEditorsSave) {
   const fs::path file =
       scratch.write("é 1/p.json", "\xef\xbb\xbf// one\r\n{\"targets\": [\"app\"], /* two "
                                   "*/\r\n\"train\": [], \"source\": \"s\"}//");
-  EXPECT_EQ(read_pipeline(file, {}).source, real_path(scratch / "é 1/s"));
+  EXPECT_EQ(read_pipeline(load_document(file, {}), {}).source, real_path(scratch / "é 1/s"));
 }
 
 TEST(PipelineFile, TakesWorkloadsUpToTheLimit) {
@@ -120,8 +120,8 @@ TEST(PipelineFile, EveryBuiltInPipelineParses) {
   const Strings names = builtin_pipeline_names();
   EXPECT_EQ(names.size() + 1, files_under(checkout_path("pipelines")).size());
   for (const std::string& name : names)
-    EXPECT_FALSE(builtin_pipeline(name, "/base").targets.empty()) << name;
-  EXPECT_THAT(refusal_of([] { builtin_pipeline("pipeline.schema", "/base"); }),
+    EXPECT_FALSE(builtin_document(name, "/base").keys.at("targets").empty()) << name;
+  EXPECT_THAT(refusal_of([] { builtin_document("pipeline.schema", "/base"); }),
               HasSubstr("unknown built-in pipeline"));
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo_build/pipeline/pipeline_file.hpp"
+#include "pgo_build/pipeline/reader.hpp"
 #include "pgo_build/support/error.hpp"
 
 namespace pgo_build::test {
@@ -18,7 +19,8 @@ template <typename Action> std::string refusal_of(Action action) {
 }
 
 inline Pipeline parse_text(std::string_view text) {
-  return parse_pipeline(text, "p.json", "/base", {"ir", "cs", "sample", "contextual", "none"});
+  const Strings modes{"ir", "cs", "sample", "contextual", "none"};
+  return read_pipeline(parse_document(text, "p.json", "/base", modes), modes);
 }
 
 inline std::string refusal_of_text(std::string_view text) {

@@ -114,7 +114,7 @@ TEST(Refusal, OfWorkloads) {
 TEST(Refusal, OfWhatIsNoSmallFile) {
   const Scratch scratch;
   const auto refusal = [](const fs::path& file) {
-    return refusal_of([&] { read_pipeline(file, {}); });
+    return refusal_of([&] { load_document(file, {}); });
   };
   ASSERT_EQ(::mkfifo((scratch / "fifo").c_str(), 0600), 0);
   fs::resize_file(scratch.write("huge", ""), std::uintmax_t{1} << 32U);

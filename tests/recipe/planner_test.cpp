@@ -10,7 +10,7 @@ namespace {
 Request request_in(const Scratch& scratch) {
   scratch.write("source/CMakeLists.txt", "project(app C)");
   Request request{.source = scratch / "source", .out = scratch / "out", .dry_run = true};
-  request.project.compiler = llvm_tool(19, "clang");
+  request.pipeline.compiler = llvm_tool(19, "clang");
   request.pipeline.targets = {"app"};
   request.pipeline.train = {{.name = "loop", .work = RunWork{{"${target:app}"}}}};
   return request;

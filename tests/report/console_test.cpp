@@ -40,6 +40,21 @@ TEST(ConsoleLog, SaysWhyAStepRunsInPlainLines) {
             "start   a.build: a.c changed\ndone    a.build in 12s\nwarning: it is slow\n");
 }
 
+TEST(ConsoleLog, LeavesOutAStepThatTookNoTime) {
+  const auto story = [](Console& console) {
+    console.step_started("a.audit", "");
+    console.step_finished(ran_step("a.audit", {}, 0, 0.01));
+  };
+  const std::string both = "start   a.audit\ndone    a.audit in 0.0s\n";
+  EXPECT_EQ(logged(Verbosity::Verbose, story), both);
+  // A busy machine may hold this test up between the two calls, but not ten times in a row.
+  Strings logs(10);
+  for (std::string& log : logs)
+    log = logged(Verbosity::Normal, story);
+  EXPECT_THAT(logs, testing::Each(testing::AnyOf("", both)));
+  EXPECT_THAT(logs, testing::Contains(""));
+}
+
 TEST(ConsoleLog, AnInterruptedStepHasNotFailed) {
   const auto story = [](Console& console) {
     StepResult result = ran_step("a.build", {}, 0, 12);

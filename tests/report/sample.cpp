@@ -36,19 +36,19 @@ RunReport full_report() {
       .variants = {{.name = "baseline", .size_bytes = 150000},
                    {.name = "pgo",
                     .size_bytes = 140000,
-                    .speedup = RunReport::Speedup{1.31, 1.28, 1.34},
+                    .speedup = Interval{1.31, 1.28, 1.34},
                     .benchmarks = {{"large", {1.4, 1.35, 1.45}}, {"small", {1.22, 1.18, 1.26}}}},
                    {.name = "bolt",
                     .size_bytes = 4400000,
-                    .speedup = RunReport::Speedup{1.36, 1.32, 1.4},
+                    .speedup = Interval{1.36, 1.32, 1.4},
                     .settings = {{"bolt", "on"}},
                     .against = "pgo",
-                    .gain = RunReport::Speedup{1.04, 1.01, 1.07},
-                    .timing = RunReport::Timing{0.25, 1.5, 30U << 20U}}},
+                    .gain = Interval{1.04, 1.01, 1.07},
+                    .timing = Timing{0.25, 1.5, 30U << 20U}}},
       .shipped = "bolt",
       .bolt_mode = "perf",
       .perf_event = "cpu-clock",
-      .bolt = {{"bin/app", 400, 120, 1000000, 600000}},
+      .bolt = {{"bin/app", 400, 120, {1000000, 600000}}},
       .warnings = {"workload \"parse\" drowns the others"},
       .date = "2026-01-31T09:30:00Z",
       .revision = "0123456789abcdef0123456789abcdef01234567-dirty",
@@ -68,6 +68,7 @@ RunReport report_failing(const std::string& step, const Error& error) {
   report.status = "failed";
   report.exit_code = static_cast<int>(error.code);
   report.error = error.render();
+  report.failed_step = step;
   report.shipped.clear();
   report.steps.push_back(ran_step(step, {}, 80, 1));
   report.steps.back().status = StepStatus::Failed;

@@ -27,7 +27,7 @@ TEST(Table, ShowsWhatEachCandidateOfASearchChanged) {
                    {.name = "b",
                     .settings = {{"lto", "full"}, {"pgo", "ir"}},
                     .against = "a",
-                    .gain = RunReport::Speedup{0.9, 0.8, 0.95}},
+                    .gain = Interval{0.9, 0.8, 0.95}},
                    {.name = "c", .against = "a", .dropped = "it printed other output"}},
       .searched = true};
   EXPECT_EQ(

@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-RunReport shipping_at(const std::optional<RunReport::Speedup>& speedup) {
+RunReport shipping_at(const std::optional<Interval>& speedup) {
   return {.status = "ok", .variants = {{.name = "pgo", .speedup = speedup}}, .shipped = "pgo"};
 }
 

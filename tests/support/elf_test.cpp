@@ -2,6 +2,7 @@
 #include "harness/scratch.hpp"
 #include "pgo_build/support/dwarf.hpp"
 #include "pgo_build/support/elf.hpp"
+#include "pgo_build/support/version.hpp"
 
 #include <gmock/gmock.h>
 

@@ -23,6 +23,18 @@ TEST(Machine, TheLowestLimitOnTheWayToAGroupHolds) {
   EXPECT_EQ(group_memory_limit("0::/docker/1234\n", mount.path()), 2000);
 }
 
+TEST(GroupFreeMemory, IsTheLimitLessWhatCannotBeReclaimed) {
+  const Scratch mount;
+  mount.write("jobs/memory.max", "4000\n");
+  mount.write("jobs/memory.stat", "anon 3500\nfile 400\n");
+  mount.write("jobs/own/memory.max", "2000\n");
+  mount.write("jobs/own/memory.stat", "anon 100\nfile 1900\n");
+  mount.write("memory/batch/memory.limit_in_bytes", "3000\n");
+  mount.write("memory/batch/memory.stat", "rss 1\ntotal_rss 3200\n");
+  EXPECT_EQ(group_free_memory("0::/jobs/own\n", mount.path()), 500);
+  EXPECT_EQ(group_free_memory("4:memory:/batch\n", mount.path()), 0);
+}
+
 TEST(GroupCpuLimit, IsTheLowestQuotaRoundedUpToWholeCores) {
   const Scratch mount;
   mount.write("jobs/cpu.max", "250000 100000\n");

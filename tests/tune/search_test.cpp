@@ -1,5 +1,6 @@
 // The choosing logic, on simulated timings.
 #include "pgo_build/tune/search.hpp"
+#include "tune/subject.hpp"
 
 #include <cmath>
 #include <gmock/gmock.h>
@@ -16,20 +17,7 @@ using testing::Not;
 using testing::Pair;
 
 SearchSpace everything(const Strings& allowed = {"all"}) {
-  return {.release = {{"compiler", "clang 22"},
-                      {"pgo", "none"},
-                      {"lto", "project"},
-                      {"opt_level", "-O3"},
-                      {"inlining", "usual"},
-                      {"bolt", "off"},
-                      {"allocator", "system"},
-                      {"non_pie", "off"},
-                      {"static_cxx", "off"}},
-          .compilers = {"clang 22", "gcc 12"},
-          .allocators = {"mimalloc", "jemalloc", "huge-pages"},
-          .can_be_non_pie = true,
-          .can_link_cxx_statically = true,
-          .allowed = allowed};
+  return {tune_options(open_subject()), allowed};
 }
 
 /// Each run is off by about 5%, and one in twenty stalls.
@@ -136,12 +124,10 @@ TEST(Search, FindsAnotherCompilerWhereEveryPgoBuildOfTheFirstIsSlower) {
 }
 
 TEST(Search, LeavesWhatTheUserSet) {
-  SearchSpace space = everything();
-  space.stated = {{"lto", "full"},
-                  {"allocator", "mimalloc"},
-                  {"pgo", "none"},
-                  {"opt_level", "-O3"},
-                  {"inlining", "usual"}};
+  TuneSubject subject = open_subject();
+  subject.document.keys.update({{"lto", "full"}, {"allocator", "mimalloc"}, {"pgo", "none"}});
+  subject.flags = {"-O3", "-finline-functions"};
+  const SearchSpace space(tune_options(subject), {"all"});
   const SearchResult found = NoisyMachine{std::mt19937(1)}.search(space);
   EXPECT_THAT(names_of(found),
               testing::ElementsAre("plain", "gcc-12", "non-pie", "static-cxx", "bolt"));

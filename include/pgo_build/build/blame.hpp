@@ -24,9 +24,9 @@ struct Blame {
   Environment env; ///< Of the build tool.
   std::vector<Suspect> suspects;
 
-  /// Configures the tree so that `failed` works, and leaves a warning for `ways_round`. If there is
-  /// no such way, throws `error` with its true cause.
-  void find_way_round(const FailedCommand& failed, const Error& error, StepContext& context) const;
+  /// Configures the tree so that `failed` works, and leaves a warning for `workarounds`. If there
+  /// is no such way, throws `error` with its true cause.
+  void work_around(const FailedCommand& failed, const Error& error, StepContext& context) const;
 };
 
 } // namespace pgo_build

@@ -9,12 +9,13 @@ namespace pgo_build {
 /// date or the time also has a name for $SOURCE_DATE_EPOCH.
 std::string tested_names(const fs::path& source);
 
-/// A hash for each file that has any rivals.
-using Rivals = std::map<std::string, std::string>;
+/// A hash for each file that another may shadow.
+using ShadowingFiles = std::map<std::string, std::string>;
 
-/// A file's rivals are the other files in the searched folders that go by its name, as a header or
+/// Those are the other files in the searched folders that go by its name, as a header or
 /// as a library, or by a name that it tests. Reads the kinds "file", "tests" and "folder", and
-/// leaves out the rivals that appeared after `since`.
-Rivals find_rivals(Observations& known, const FileHashes& hashes, std::int64_t since);
+/// leaves out the files that appeared after `since`.
+ShadowingFiles find_shadowing_files(Observations& known, const FileHashes& hashes,
+                                    std::int64_t since);
 
 } // namespace pgo_build

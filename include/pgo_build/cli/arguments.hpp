@@ -7,8 +7,10 @@
 
 namespace pgo_build {
 
+using Patch = std::function<void(Document&)>;
+
 struct BuildArguments {
-  Request request; ///< All but its pipeline and its source. Its out folder is empty by default.
+  Request request; ///< Without its pipeline and its source. Its out folder may be empty.
   LlvmOptions llvm;
   std::string llvm_flag; ///< One that was given, and that only LLVM takes.
   std::string pipeline;
@@ -18,8 +20,10 @@ struct BuildArguments {
   Strings train;
   Strings benchmark;
   Strings inputs; ///< Of those two.
-  /// What flags change in the pipeline once it has been read, in the order in which they came.
-  std::vector<std::function<void(Pipeline&)>> overrides;
+  Definitions defines;
+  std::string emulator;
+  std::vector<Patch>
+      patches; ///< Of the other flags that have a key, in the order in which they came.
 
   std::string command; ///< The whole line, for the report.
   std::optional<double> time_limit;

@@ -53,14 +53,16 @@ private:
   CLI::App& app_;
 };
 
-/// What a flag with a value does if it changes the pipeline.
-inline FlagTable::Take
-overriding(BuildArguments& given,
-           const std::function<void(Pipeline&, const std::string&)>& change) {
-  return [&given, change](const std::string& value) {
-    given.overrides.emplace_back([change, value](Pipeline& pipeline) { change(pipeline, value); });
-  };
-}
+using KeyChange = std::function<void(Document&, const std::string& value)>;
+
+/// What a flag does with its value if it has a key in the pipeline.
+FlagTable::Take patching(BuildArguments& given, const KeyChange& change);
+FlagTable::Take setting_key(BuildArguments& given, const std::string& key);
+FlagTable::Take setting_path(BuildArguments& given, const std::string& key);
+/// For a key that holds a list.
+FlagTable::Take adding_to(BuildArguments& given, const std::string& key);
+/// For a flag without a value.
+std::function<void()> switching(BuildArguments& given, const std::string& key, bool on);
 
 void add_project_flags(FlagTable& flags, BuildArguments& given);
 void add_llvm_flags(FlagTable& flags, BuildArguments& given);

@@ -34,9 +34,10 @@ enum class Demand : std::uint8_t { OneJob, WholeMachine };
 
 /// When a step runs.
 enum class Runs : std::uint8_t {
-  WhenStale, ///< When its inputs or its outputs differ from its record.
-  ToLook,    ///< Also then, to look for work itself, unless --low-disk deleted what it looks at.
-  Always     ///< As a gate must. --low-disk keeps what it needs.
+  WhenStale,     ///< When its inputs or its outputs differ from its record.
+  Incrementally, ///< In every run, and finds its own work as a build tool does. Not once --low-disk
+                 ///< has deleted its files.
+  Always         ///< As a gate must. --low-disk keeps what it needs.
 };
 
 /// The engine's view of a step's work. A step is written as a plain struct, with `run` and any of

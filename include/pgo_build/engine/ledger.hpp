@@ -30,8 +30,6 @@ public:
 
 private:
   [[nodiscard]] bool is_released(const fs::path& path) const;
-  [[nodiscard]] std::string hash_source(const fs::path& source);
-  [[nodiscard]] std::string first_changed_source(const Description& sources);
   [[nodiscard]] std::string first_changed_output(const Description& outputs);
 
   const Graph& graph_;

@@ -15,11 +15,8 @@ struct Record {
   Json facts = Json::object();
   Strings warnings;
   bool released = false; ///< Its files were deleted to save disk.
-  /// Only in a released record of an earlier release: hashes of the files that the build tool
-  /// tracked. A path with a wildcard stands for the names that it may match.
-  Description sources;
-  Cost spent;      ///< On the last result.
-  Cost unfinished; ///< By runs that failed or were interrupted since.
+  Cost spent;            ///< On the last result.
+  Cost unfinished;       ///< By runs that failed or were interrupted since.
 };
 
 class RecordStore {

@@ -17,6 +17,7 @@ struct RunResult {
   std::vector<StepResult> steps; ///< In the graph's order.
   Results results = Results::of_a_run();
   std::optional<Error> error; ///< Of the first step that failed and was not optional.
+  std::string failed_step;    ///< That step; empty if the error is of none.
 };
 
 /// After a failure or a signal no new step starts. Steps that are running finish after a failure.

@@ -6,8 +6,6 @@
 
 namespace pgo_build {
 
-PGO_BUILD_JSON(Interval, ratio, low, high)
-
 /// Over the baseline: in all benchmarks together, and in each.
 struct Speedup : Interval {
   std::map<std::string, Interval> benchmarks;

@@ -3,6 +3,8 @@
 
 #include "pgo_build/workload/run.hpp"
 
+#include <random>
+
 namespace pgo_build {
 
 /// For each candidate, a figure of each round.
@@ -15,8 +17,17 @@ struct Timed {
   /// The share of the machine's processor time that went to other work meanwhile.
   double other_load = 0;
   Strings differing; ///< The candidates whose output was not the baseline's. It is not stored.
+
+  [[nodiscard]] Timing medians(const std::string& variant) const;
 };
 PGO_BUILD_JSON(Timed, seconds, cpu_seconds, max_rss_bytes, other_load)
+
+/// Runs each variant once, in a random order, and adds its figures to `timed`.
+void time_round(Strings variants, std::mt19937& random,
+                const std::function<WorkloadResult(const std::string& variant)>& run, Timed& timed);
+
+/// What wrote a program chose the size of its cached pages, and so up to a tenth of its speed.
+void level_page_cache(const Variant& variant);
 
 /// What the rounds do with the world, so that a test can stand in for it.
 struct RoundRunner {

@@ -1,6 +1,8 @@
 // From paired timings to a speedup with an interval.
 #pragma once
 
+#include "pgo_build/report/figures.hpp"
+
 #include <cstddef>
 #include <vector>
 
@@ -12,12 +14,6 @@ struct LogRatio {
   double variance = 0; ///< Of `mean`.
   double degrees_of_freedom = 1;
   double weight = 1; ///< Its part in a mean of several.
-};
-
-struct Interval {
-  double ratio = 1;
-  double low = 1;
-  double high = 1;
 };
 
 /// The fewest rounds that `estimate_speedup` takes.

@@ -8,13 +8,13 @@
 namespace pgo_build {
 
 struct ParseInputs {
-  Strings files;          ///< Every file read, in the depfile's order.
-  Strings hashes;         ///< Of their contents.
-  Strings search_folders; ///< Each ends in a slash, but for the current folder, which is empty.
-  Strings tested_names;   ///< Looked for in every search folder.
-  Strings tested_paths;   ///< Tried before the search folders.
-  Strings bystanders;     ///< Files that were there to be found by those lookups.
-  std::string gcc_folder; ///< Holds the GCC installations, of which clang takes the newest.
+  Strings files;             ///< Every file read, in the depfile's order.
+  Strings hashes;            ///< Of their contents.
+  Strings search_folders;    ///< Each ends in a slash, but for the current folder, which is empty.
+  Strings tested_names;      ///< Looked for in every search folder.
+  Strings tested_paths;      ///< Tried before the search folders.
+  Strings shadowing_headers; ///< Files that were there to be found by those lookups.
+  std::string gcc_folder;    ///< Holds the GCC installations, of which clang takes the newest.
   std::string gcc_versions;
   Strings config_files;
   Strings config_folders;

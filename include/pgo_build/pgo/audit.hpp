@@ -11,6 +11,19 @@ struct Applied {
 };
 PGO_BUILD_JSON(Applied, applied, lost)
 
+inline constexpr std::size_t most_lost_listed = 10;
+/// A profile of which less applies is taken for another program's.
+inline constexpr double least_share_of_own_profile = 0.1;
+
+struct AppliedRules {
+  bool may_be_low = false;       ///< A later step judges a low share, or its cause is known.
+  bool has_changed_code = false; ///< Then a small loss is worth a warning too.
+  std::string before_the_list;   ///< The warning's words in front of what was lost.
+};
+
+/// Warns of a low share, and refuses another program's profile.
+void judge_applied(const Applied& found, const AppliedRules& rules, StepContext& context);
+
 /// Joins clang's counters with the functions that the compiler looked up.
 StepRef<Applied> add_counter_audit(Plan& plan, const Step& step, const Tree& tree,
                                    const Profile& profile);

@@ -37,6 +37,5 @@ Profile add_merge(Plan& plan, const Merge& merge);
 Command merge_command(const Toolchain& toolchain, const std::vector<WeightedInput>& inputs,
                       const fs::path& output);
 ProfileInfo profile_info(const ProfileSummary& summary, const fs::path& file, StepContext& context);
-std::vector<RunReport::Function> for_report(const std::vector<FunctionCount>& functions);
 
 } // namespace pgo_build

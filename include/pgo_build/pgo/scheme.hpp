@@ -26,12 +26,19 @@ struct PgoScheme {
                             const Profile& profile) = nullptr;
 };
 
+PgoScheme clang_counter_scheme();
+PgoScheme gcc_scheme();
+PgoScheme context_sensitive_scheme();
+PgoScheme sample_scheme();
+PgoScheme contextual_scheme();
+
 /// The values of --pgo.
 Strings pgo_mode_names();
 /// The mode that reads a stored profile.
 std::string pgo_mode_for(const fs::path& profile);
 /// For what is the same with every compiler. `mode` is not `no_pgo`.
 const PgoScheme& scheme_of_mode(const std::string& mode);
+bool has_scheme(const std::string& mode, CompilerFamily compiler);
 LtoMode default_lto_of(const std::string& mode);
 /// A mode that the compiler cannot do is bad input.
 const PgoScheme& scheme_for(const std::string& mode, const Toolchain& compiler);

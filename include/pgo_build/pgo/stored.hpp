@@ -1,7 +1,6 @@
 // Profiles that are kept between builds: the folder of --export, and how stale one may be.
 #pragma once
 
-#include "pgo_build/engine/scheduler.hpp"
 #include "pgo_build/pgo/audit.hpp"
 #include "pgo_build/profile/portable.hpp"
 
@@ -29,7 +28,5 @@ void report_stored_profile(Plan& plan);
 StepId add_applied_gates(Plan& plan, const Tree& tree, const StepRef<Applied>& audit);
 /// True if one of those steps, and not the audit, refuses a profile that hardly applies.
 bool has_applied_gate(const Request& request);
-/// True if the run ended because --retrain-below found the stored profile unfit.
-bool must_retrain(const Request& request, const RunResult& run);
 
 } // namespace pgo_build

@@ -22,8 +22,9 @@ struct JsonNode {
 struct JsonSource {
   std::string_view text;
   std::string_view origin;
+  bool has_places = true; ///< False for values that come from no text.
 
-  /// "ORIGIN:LINE:COLUMN", where a column is a character.
+  /// "ORIGIN:LINE:COLUMN", where a column is a character; or else the origin alone.
   [[nodiscard]] std::string place(std::size_t offset) const;
   [[nodiscard]] Error fault(std::size_t offset, const std::string& cause, std::string fix,
                             Strings evidence = {}) const;

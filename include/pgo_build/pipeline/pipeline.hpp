@@ -86,6 +86,7 @@ inline constexpr const char* default_pgo = "ir";
 inline constexpr const char* no_pgo = "none";
 
 struct Pipeline {
+  fs::path base; ///< Where relative paths started.
   ProjectKind kind = ProjectKind::Cmake;
   std::optional<fs::path> source; ///< Absolute; unset if the file does not say.
   Strings targets;
@@ -109,7 +110,6 @@ struct Pipeline {
   bool non_pie = false;
   bool static_cxx = false;
   Strings tune_allow;
-  Strings stated;                ///< The top-level keys that the file or a flag gave.
   std::string pgo = default_pgo; ///< The name of a scheme of the pgo layer, or `no_pgo`.
   LtoMode lto = LtoMode::Project;
   BoltMode bolt = BoltMode::Off;
@@ -125,6 +125,8 @@ struct Pipeline {
   std::vector<Workload> check;
   Strings check_targets;
 };
+
+inline Strings cmake_type_names() { return {"BOOL", "FILEPATH", "PATH", "STRING", "INTERNAL"}; }
 
 /// Each in the order of its enumeration.
 inline Strings stage_kind_names() { return {"stage1", "instrumented", "optimized", "baseline"}; }

@@ -42,24 +42,11 @@ struct TrainingRun {
   StepRef<Trained> step;
 };
 
-struct FunctionCount {
-  std::string name;
-  std::uint64_t count = 0;
-  std::string problem; ///< Why a build did not use its counts, if it did not.
-};
-PGO_BUILD_JSON(FunctionCount, name, count, problem)
-
-struct WorkloadShare {
-  std::string name;
-  double share = 0; ///< Of all counts.
-};
-PGO_BUILD_JSON(WorkloadShare, name, share)
-
 struct ProfileInfo {
   std::string hash = "<profile-hash>"; ///< A dry run shows this default.
   std::string flavor;
   std::vector<FunctionCount> hottest;
-  std::vector<WorkloadShare> training; ///< Empty for a stored profile.
+  std::vector<NamedShare> training; ///< Empty for a stored profile.
 };
 PGO_BUILD_JSON(ProfileInfo, hash, flavor, hottest, training)
 
@@ -78,7 +65,6 @@ struct Settings {
   std::optional<Profile> profile;
   LtoMode lto = LtoMode::Project;
   bool partial_training = false;
-  Flags flags;           ///< Further ones.
   bool for_bolt = false; ///< It is linked so that BOLT can rewrite it.
 };
 

@@ -44,10 +44,15 @@ public:
   std::optional<Tree> compiler_tree;
   std::optional<Candidate>
       baseline; ///< Set if it was planned ahead, perhaps with another compiler.
-  std::vector<TrainingRun> trainings; ///< PGO's, then BOLT's.
+  std::shared_ptr<const Plan> borrowed_from; ///< The plan that the steps of that baseline refer to.
+  std::vector<TrainingRun> trainings;        ///< PGO's, then BOLT's.
   StepIds quick_checks; ///< Steps that may refuse the input, so no build starts before them.
   /// Each adds such a step for the first tree of the project, whose `build` is not planned yet.
   std::vector<std::function<StepId(const Tree&)>> configure_checks;
+  StepIds retrain_if_failed; ///< Those that show a stored profile to be unfit, for --retrain-below.
+  /// Set once a build that should explain a failed workload has failed itself, so that the next
+  /// workload does not wait for it again.
+  mutable bool fails_without_counters = false;
   /// Each fills a feature's part of the report. Any step may have failed, or not been reached.
   std::vector<std::function<void(RunReport&, const Results&)>> reporters;
   /// The last lines of standard output, each for when its step has succeeded.

@@ -3,6 +3,7 @@
 
 #include "pgo_build/engine/action.hpp"
 #include "pgo_build/plan/variant.hpp"
+#include "pgo_build/report/figures.hpp"
 
 namespace pgo_build {
 
@@ -38,14 +39,6 @@ struct Prefix {
 #define PGO_BUILD_PREFIX_FIELDS                                                                    \
   root, products, libraries, library_folders, outside, to_strip, size, shape
 PGO_BUILD_JSON(Prefix, PGO_BUILD_PREFIX_FIELDS)
-
-struct BoltedFile {
-  fs::path file; ///< Relative to the prefix.
-  std::uint64_t functions = 0;
-  std::uint64_t with_profile = 0;
-  std::vector<std::uint64_t> taken_branches; ///< Before, then after.
-};
-PGO_BUILD_JSON(BoltedFile, file, functions, with_profile, taken_branches)
 
 /// A prefix in which BOLT has rewritten some files.
 struct BoltedPrefix : Prefix {

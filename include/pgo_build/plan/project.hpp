@@ -34,7 +34,7 @@ using JobCost = std::function<double(std::string_view job)>;
 
 /// What the features need to know about the product.
 struct ProductTraits {
-  bool large = false;               ///< Of a compiler's size, so that other trade-offs hold.
+  bool is_llvm = false; ///< Its size calls for other trade-offs, and its build is well known.
   bool runs_from_prefix = false;    ///< Its programs need the rest of their install prefix.
   bool all_must_be_trained = false; ///< A product that no workload runs is an error.
   /// BOLT's training is known to run no function that PGO's does not.
@@ -91,10 +91,10 @@ public:
   virtual void complete(Variant& variant) const = 0;
 
   /// Puts a finished prefix to the use that it is made for, in the folder `work`.
-  virtual void try_out(const fs::path& /*prefix*/, const fs::path& /*work*/,
-                       StepContext& /*context*/) const {}
-  [[nodiscard]] virtual Commands preview_trials(const fs::path& /*prefix*/,
-                                                const fs::path& /*work*/) const {
+  virtual void smoke_test(const fs::path& /*prefix*/, const fs::path& /*work*/,
+                          StepContext& /*context*/) const {}
+  [[nodiscard]] virtual Commands preview_smoke_tests(const fs::path& /*prefix*/,
+                                                     const fs::path& /*work*/) const {
     return {};
   }
   /// What is worth knowing before a long run.

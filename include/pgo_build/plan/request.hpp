@@ -1,7 +1,8 @@
-// What the user asked for: the pipeline, with the flags that override or add to it.
+// What the user asked for: the pipeline, and the flags that have no key in it.
 #pragma once
 
 #include "pgo_build/cmake/invocation.hpp"
+#include "pgo_build/pipeline/document.hpp"
 #include "pgo_build/pipeline/pipeline.hpp"
 #include "pgo_build/plan/options/bolt.hpp"
 #include "pgo_build/plan/options/measure.hpp"
@@ -15,11 +16,11 @@ namespace pgo_build {
 /// Paths are absolute; one that is empty was not given.
 struct Request {
   Pipeline pipeline;
+  Document document; ///< What `pipeline` was read from: the file, as the flags changed it.
   fs::path pipeline_file;
   fs::path source; ///< The folder of the top CMakeLists.txt.
   fs::path out;
-  fs::path cache_dir;        ///< Holds the parse cache, in place of the out folder.
-  Definitions extra_defines; ///< From the command line; they win over the pipeline's.
+  fs::path cache_dir; ///< Holds the parse cache, in place of the out folder.
   Generator generator = Generator::Ninja;
   unsigned jobs = 1;
   bool jobs_given = false;
@@ -36,9 +37,7 @@ struct Request {
   [[nodiscard]] bool uses_pgo() const { return pipeline.pgo != no_pgo; }
   [[nodiscard]] bool trains_pgo() const { return uses_pgo() && pgo.use_profile.empty(); }
   /// The budget for timing.
-  [[nodiscard]] double benchmark_seconds() const {
-    return measure.seconds.value_or(pipeline.benchmark_seconds.value_or(60));
-  }
+  [[nodiscard]] double benchmark_seconds() const { return pipeline.benchmark_seconds.value_or(60); }
 };
 
 /// The helpers that some workload may run, but none of this stage's. A program among them need not

@@ -16,10 +16,6 @@ std::unique_ptr<Plan> begin_plan(Request request, const LlvmOptions& llvm = {});
 /// training.
 std::optional<Profile> plan_up_to_profile(Plan& plan);
 
-/// Builds and installs the tree `name`. The candidate has that name too.
-Candidate plan_optimized(Plan& plan, const std::string& name, const Settings& settings,
-                         const BoltPlanner& bolt);
-
 /// Adds all that the request asks to build. Empty with --no-optimized-build.
 std::vector<Candidate> plan_candidates(Plan& plan);
 

@@ -16,7 +16,7 @@ std::string fit_columns(std::string_view text, std::size_t columns);
 /// Such as "0.4s", "12s", "3m 05s" or "2h 31m".
 std::string show_duration(double seconds);
 /// The wall time, the CPU time and the memory, such as "12.3 ms"; three blanks if unknown.
-Strings show_timing(const std::optional<RunReport::Timing>& timing);
+Strings show_timing(const std::optional<Timing>& timing);
 /// Such as "812 B" or "1.4 MiB".
 std::string show_size(std::uint64_t bytes);
 /// Such as "1,204,000".
@@ -28,7 +28,7 @@ std::string show_share(double share);
 /// Such as "1.31x", or "1.004x" where two digits would hide the difference.
 std::string show_ratio(double ratio);
 /// Such as "1.28x to 1.34x".
-std::string show_interval(const RunReport::Speedup& speedup);
+std::string show_interval(const Interval& speedup);
 /// "ran", "cached", "failed" or "skipped".
 std::string show_status(StepStatus status);
 

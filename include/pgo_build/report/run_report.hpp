@@ -2,51 +2,22 @@
 #pragma once
 
 #include "pgo_build/engine/events.hpp"
+#include "pgo_build/report/figures.hpp"
 
 namespace pgo_build {
 
 struct RunReport {
-  struct Share {
-    std::string name;
-    double share = 0;
-  };
-  struct Function {
-    std::string name; ///< As the profile spells it: mangled, and "FILE;NAME" if static.
-    std::uint64_t count = 0;
-    std::string problem; ///< Why its profile was lost; empty if it was not.
-  };
-  struct Speedup {
-    double ratio = 0;
-    double low = 0; ///< The 95% interval.
-    double high = 0;
-
-    [[nodiscard]] bool is_faster() const { return low > 1; }
-    [[nodiscard]] bool is_slower() const { return high < 1; }
-  };
-  /// Medians of the rounds.
-  struct Timing {
-    double wall_seconds = 0;
-    double cpu_seconds = 0;
-    std::uint64_t max_rss_bytes = 0;
-  };
   struct Variant {
     std::string name; ///< "baseline", "pgo" or "bolt".
     std::uint64_t size_bytes = 0;
-    std::optional<Speedup> speedup;              ///< Against the baseline, over all benchmarks.
-    std::map<std::string, Speedup> benchmarks;   ///< The same for each one.
+    std::optional<Interval> speedup;             ///< Against the baseline, over all benchmarks.
+    std::map<std::string, Interval> benchmarks;  ///< The same for each one.
     std::map<std::string, std::string> settings; ///< What it was built with, such as lto: thin.
     std::string against;          ///< The variant that it had to beat; empty for the baseline.
-    std::optional<Speedup> gain;  ///< Over that one.
+    std::optional<Interval> gain; ///< Over that one.
     std::optional<Timing> timing; ///< The benchmarks' times added up, and their largest memory.
     std::map<std::string, Timing> timings; ///< Of each benchmark.
     std::string dropped;                   ///< Why a search gave it up; empty if it did not.
-  };
-  struct BoltedFile {
-    std::string file; ///< Relative to final/.
-    std::uint64_t functions = 0;
-    std::uint64_t functions_with_profile = 0;
-    std::optional<std::uint64_t> taken_branches_before;
-    std::optional<std::uint64_t> taken_branches_after;
   };
   struct TestCounts {
     std::uint64_t passed = 0;
@@ -60,16 +31,17 @@ struct RunReport {
 
   std::string status; ///< "ok", "failed" or "interrupted".
   int exit_code = 0;
-  std::string error; ///< Rendered; empty if there was none.
+  std::string error;       ///< Rendered; empty if there was none.
+  std::string failed_step; ///< The one whose error that is, if any.
   std::string project;
   std::string compiler;
   std::vector<StepResult> steps;
   fs::path profile; ///< Empty if there is none.
   std::map<std::string, fs::path> artifacts;
-  std::vector<Share> training;
+  std::vector<NamedShare> training;
   std::optional<double> profile_applied;
-  std::vector<Function> hottest;
-  std::vector<Function> lost; ///< The hottest functions whose counts the build did not use.
+  std::vector<FunctionCount> hottest;
+  std::vector<FunctionCount> lost; ///< The hottest functions whose counts the build did not use.
   ParseCache parse_cache;
   std::vector<Variant> variants;
   std::string reference; ///< What the baseline is, unless it is the project's own Release build.
@@ -92,11 +64,11 @@ struct RunReport {
 
   /// The share of the benchmarks' counts that lies in blocks which training ran.
   std::optional<double> training_coverage;
-  std::vector<Function> untrained; ///< Those with most counts outside it, the largest first.
-  Strings uninstrumented;          ///< Built and linked into a product, but without a profile.
+  std::vector<FunctionCount> untrained; ///< Those with most counts outside it, the largest first.
+  Strings uninstrumented;               ///< Built and linked into a product, but without a profile.
   /// The share of the sampled time that is spent in code which PGO does not compile.
   std::optional<double> unreachable_share;
-  std::vector<Share> unreachable; ///< Where it goes, as shares of all time, the largest first.
+  std::vector<NamedShare> unreachable; ///< Where it goes, as shares of all time, the largest first.
   std::optional<std::uint64_t> profile_age_commits; ///< Commits since a stored profile was made.
   bool retrained = false; ///< --retrain-below found the stored profile wanting.
   fs::path exported;      ///< The folder that --export wrote.

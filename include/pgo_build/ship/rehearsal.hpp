@@ -8,8 +8,8 @@ namespace pgo_build {
 /// A training workload that passed in this pipeline.
 struct PassedTraining {
   const TrainingRun* run = nullptr; ///< Its first.
-  double seconds = 0;               ///< 0 if an earlier release trained it.
-  Strings reached;                  ///< The shipped targets that it runs.
+  double seconds = 0;
+  Strings reached; ///< The shipped targets that it runs.
 };
 
 /// For each of `targets`, the quickest workload that reaches it. A slow one is taken only for a

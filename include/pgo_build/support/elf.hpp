@@ -20,9 +20,6 @@ struct ElfInfo {
   std::string least_glibc; ///< Such as "2.34"; empty if it uses no versioned symbol of glibc.
 };
 
-/// Of two version numbers such as "2.4" and "2.17". An empty one is the earliest.
-std::string later_version(const std::string& one, const std::string& other);
-
 bool is_elf(const fs::path& file);
 bool is_archive(const fs::path& file);
 bool is_bitcode(std::string_view contents);

@@ -5,6 +5,9 @@
 
 namespace pgo_build {
 
+/// What git prints, without the last newline; empty if it fails or is not installed.
+std::string ask_git(const fs::path& folder, const Strings& args);
+
 /// The commit, with "-dirty" if tracked files differ from it; empty outside a git checkout.
 std::string git_revision(const fs::path& folder);
 

@@ -1,13 +1,13 @@
 // SIGINT, SIGTERM and SIGHUP as a request to stop, which running work polls for.
 #pragma once
 
-#include <exception>
+#include <stdexcept>
 
 namespace pgo_build {
 
 /// Thrown once the children of the work in hand are gone.
-struct Interrupted : std::exception {
-  [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
+struct Interrupted : std::runtime_error {
+  Interrupted() : std::runtime_error("interrupted") {}
 };
 
 void catch_interrupts();

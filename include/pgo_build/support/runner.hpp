@@ -1,6 +1,7 @@
 // Running a command to its end.
 #pragma once
 
+#include "pgo_build/support/error.hpp"
 #include "pgo_build/support/process.hpp"
 
 namespace pgo_build {
@@ -40,8 +41,13 @@ public:
   [[nodiscard]] Strings evidence(const Command& command) const;
   /// Advice for a full disk or an out-of-memory kill if the output shows one, else `otherwise`.
   [[nodiscard]] std::string advice(const ExitStatus& status, const std::string& otherwise) const;
+  /// For a command that failed: its evidence, that advice, and its kind.
+  [[nodiscard]] Error error(const std::string& cause, const std::string& fix,
+                            const Command& command, const ExitStatus& status) const;
 
 private:
+  [[nodiscard]] bool ran_out_of_memory(const ExitStatus& status) const;
+
   Strings lines_;
   std::string first_error_;
   bool disk_full_ = false;

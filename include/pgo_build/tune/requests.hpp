@@ -6,15 +6,6 @@
 
 namespace pgo_build {
 
-/// What the baseline's build tells about the choices that are worth trying.
-struct BaselineFacts {
-  std::string opt_level; ///< That of most compiles.
-  bool takes_allocator = false;
-  bool is_pie = false;
-  bool can_link_cxx_statically = false;
-};
-PGO_BUILD_JSON(BaselineFacts, opt_level, takes_allocator, is_pie, can_link_cxx_statically)
-
 BaselineFacts look_at_baseline(const Plan& plan, const Tree& tree, const Results& results);
 
 class Requests {
@@ -32,13 +23,13 @@ public:
   [[nodiscard]] Request like_baseline() const;
   /// Changes with anything that changes which candidates there are, or how they are timed.
   [[nodiscard]] std::string identity() const;
+  /// A pipeline file that builds what `request` does, wherever it lies.
+  [[nodiscard]] std::string pipeline_file(const Request& request) const;
 
 private:
-  [[nodiscard]] BuildSettings stated(const std::string& opt_level) const;
-
   const Plan& asked_;
   Request request_;
-  std::map<std::string, fs::path> compilers_; ///< By name.
+  TuneSubject subject_; ///< Without its baseline.
 };
 
 } // namespace pgo_build

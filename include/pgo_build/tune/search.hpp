@@ -20,7 +20,7 @@ public:
   [[nodiscard]] Interval gain() const;
   /// It takes less proof than a verdict does, since a wrong guess between equals costs nothing.
   [[nodiscard]] bool challenger_wins() const;
-  [[nodiscard]] RunReport::Timing challengers_timing() const;
+  [[nodiscard]] Timing challengers_timing() const;
 
 private:
   Comparison times_;

@@ -9,14 +9,9 @@ namespace pgo_build {
 /// Refuses flags of tuning that cannot work with this plan.
 void check_tuning(const Plan& asked, const std::string& until);
 
-/// The last plan that ran. Its report holds every candidate.
-struct Tuned {
-  std::shared_ptr<Plan> plan;
-  RunResult run;
-};
-
-/// `asked` is the plan of the user's own request, which is not run.
-Tuned run_tuning(const Plan& asked, const Schedule& schedule, const OutFolder& out,
-                 const fs::path& launcher, Console& console);
+/// `asked` is the plan of the user's own request, which is not run. The report of the last plan
+/// holds every candidate.
+Executed run_tuning(const Plan& asked, const Schedule& schedule, const OutFolder& out,
+                    const fs::path& launcher, Console& console);
 
 } // namespace pgo_build

@@ -8,6 +8,8 @@ namespace pgo_build {
 
 /// Runs the workload once in one build.
 using RunOnce = std::function<WorkloadResult(Recorder& recorder, Output output)>;
+/// Both arguments must outlive the result.
+RunOnce running(const BoundWorkload& bound, StepContext& context);
 
 /// The first line in which the two differ, as evidence; empty if they do not. Unless the workload
 /// has "same_output": true, a difference counts only if it repeats, and the reference's output

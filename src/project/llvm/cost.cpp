@@ -1,5 +1,6 @@
 #include "pgo_build/project/llvm/cost.hpp"
 
+#include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/training.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
@@ -41,7 +42,7 @@ ToolchainWork work_of(const LlvmSetup& setup, bool builds_baseline) {
       .lto = setup.pipeline.lto == LtoMode::Project ? lto_of(setup.user) : setup.pipeline.lto,
       .bolt = setup.tools.bolt_mode,
       .bolt_counts_all = !bolt_repeats_pgo_training(setup) || !request.trains_pgo() ||
-                         setup.pipeline.pgo == "sample",
+                         !scheme_of_mode(setup.pipeline.pgo).counts_blocks,
       .jobs = request.jobs};
   if (work.bolt != BoltMode::Off && !request.bolt.use_profile.empty())
     work.bolt = BoltMode::Perf; // Like sampling, it instruments nothing.

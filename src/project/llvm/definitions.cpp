@@ -119,7 +119,6 @@ CmakeInvocation routed_invocation(const LlvmSetup& setup, std::optional<StageKin
   for (const fs::path& file : general.caches)
     route_cache(invocation, setup.tools.caches.at(file), configure);
   define(general.defines);
-  define(setup.request.extra_defines);
   for (const auto& [key, value] : setup.tools.preset.variables)
     if (suits(variable_name(key), configure))
       invocation.add_default(key, value);
@@ -132,19 +131,20 @@ CmakeInvocation routed_invocation(const LlvmSetup& setup, std::optional<StageKin
 
   for (const fs::path& file : own.caches)
     invocation.add_cache(setup.tools.caches.at(file));
-  for (const auto& [key, value] : own.defines) {
-    const auto is_it = [name = variable_name(key)](const auto& flag) {
-      return variable_name(flag.first) == name;
-    };
-    if (!suits(variable_name(key), configure) ||
-        std::ranges::none_of(setup.request.extra_defines, is_it))
-      invocation.add_flag(key, value);
-  }
+  for (const auto& [key, value] : own.defines)
+    invocation.add_flag(key, value);
   append(cflags, own.cflags);
   invocation.add_cflags(cflags);
   invocation.add_ldflags(general.ldflags);
   invocation.add_ldflags(own.ldflags);
   return invocation;
+}
+
+bool definition_reaches(const std::string& name, StageKind stage) {
+  if (stage == StageKind::Stage1)
+    return suits(name, LlvmConfigure::Stage1);
+  return suits(name, stage == StageKind::Instrumented ? LlvmConfigure::Instrumented
+                                                      : LlvmConfigure::Installed);
 }
 
 bool product_differs_from_stage1(const LlvmSetup& setup) {

@@ -10,10 +10,10 @@
 #include "pgo_build/project/llvm/mistakes.hpp"
 #include "pgo_build/project/llvm/portable.hpp"
 #include "pgo_build/project/llvm/runtimes.hpp"
+#include "pgo_build/project/llvm/smoke_tests.hpp"
 #include "pgo_build/project/llvm/stage1.hpp"
 #include "pgo_build/project/llvm/stages.hpp"
 #include "pgo_build/project/llvm/training.hpp"
-#include "pgo_build/project/llvm/trials.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/embedded.hpp"
@@ -122,9 +122,11 @@ public:
 
   [[nodiscard]] Strings optional_targets(const StageSpec& stage) const override {
     Strings names;
+    if (!stage.installs)
+      return names;
     // Each of LLVM's install-NAME targets installs what NAME builds.
     constexpr std::string_view start = "install-";
-    for (const std::string& install : stage.installs ? *install_targets() : Strings())
+    for (const std::string& install : install_targets().value_or(Strings()))
       if (install.starts_with(start))
         append_new(names, {replace_all(install.substr(start.size()), "-stripped", "")});
       else if (install == "install")
@@ -171,7 +173,7 @@ public:
   [[nodiscard]] ProductTraits traits() const override {
     if (!is_toolchain())
       return {};
-    return {.large = true,
+    return {.is_llvm = true,
             .runs_from_prefix = true,
             .all_must_be_trained = true,
             .pgo_training_covers_bolts = bolt_repeats_pgo_training(setup_),
@@ -179,15 +181,16 @@ public:
             .known_files = {{"clang", "bin/clang"}, {"lld", "bin/lld"}}};
   }
 
-  void try_out(const fs::path& prefix, const fs::path& work, StepContext& context) const override {
+  void smoke_test(const fs::path& prefix, const fs::path& work,
+                  StepContext& context) const override {
     if (is_toolchain())
       verify_toolchain(setup_, prefix, work, context);
     if (pipeline_.portable)
       require_portable(prefix);
   }
 
-  [[nodiscard]] Commands preview_trials(const fs::path& prefix,
-                                        const fs::path& work) const override {
+  [[nodiscard]] Commands preview_smoke_tests(const fs::path& prefix,
+                                             const fs::path& work) const override {
     return is_toolchain() ? preview_toolchain_checks(setup_, prefix, work) : Commands();
   }
 
@@ -279,7 +282,7 @@ LtoMode llvm_lto(const Request& request, const Tools& tools) {
   const Pipeline& pipeline = request.pipeline;
   const CmakeInvocation user = user_invocation(request, tools, StageKind::Optimized);
   // Any other linker needs a plugin for LTO, which stage1 lacks.
-  const bool is_open = pipeline.lto == LtoMode::Project && !contains(pipeline.stated, "lto") &&
+  const bool is_open = pipeline.lto == LtoMode::Project && !request.document.has("lto") &&
                        !user.value("LLVM_ENABLE_LTO") && contains(linker_of(user), "lld");
   return is_open ? LtoMode::Thin : pipeline.lto;
 }

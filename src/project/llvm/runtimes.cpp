@@ -157,7 +157,7 @@ Runtimes add_shipped_runtimes(const LlvmSetup& setup, CmakeInvocation& invocatio
     return {};
   if (text_of(invocation, runtimes_list) == "all")
     invocation.add_flag(runtimes_list, join(setup.tree.listed("LLVM_DEFAULT_RUNTIMES"), ";"));
-  // Who names compiler-rt gets all of it, as from LLVM's own build.
+  // Unless the user lists compiler-rt, only the parts that PGO needs are built.
   const bool least = !lists_compiler_rt(invocation, runtimes_list) &&
                      !lists_compiler_rt(invocation, "LLVM_ENABLE_PROJECTS");
   const fs::path least_cache = least ? setup.layout.cache_file("llvm-compiler-rt.cmake") : "";

@@ -71,7 +71,7 @@ void find_stage1(const LlvmSetup& setup, Tools& tools) {
 
 fs::path installed_stage1(const LlvmSetup& setup) {
   Paths compilers = installed_llvm_tools("clang");
-  if (const fs::path chosen = find_program(setup.request.project.compiler); !chosen.empty())
+  if (const fs::path chosen = find_program(setup.request.pipeline.compiler); !chosen.empty())
     compilers.insert(compilers.begin(), chosen);
   for (const fs::path& compiler : compilers) {
     const std::string version = tool_version(compiler);

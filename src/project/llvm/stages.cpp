@@ -1,6 +1,5 @@
 #include "pgo_build/project/llvm/stages.hpp"
 
-#include "pgo_build/build/configure.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"
@@ -70,26 +69,13 @@ void turn_into_test_tree(CmakeInvocation& invocation) {
   invocation.add_cflags({"-Xclang", "-O0"});
 }
 
-/// A stage1 that was configured without pgo-build-cc, as earlier releases did, stays so. A new
-/// launcher would rebuild it, and so every stage after it.
-Strings stage1_launcher(const LlvmSetup& setup) {
-  const auto names_ours = [&](const std::string& word) {
-    return contains(word, setup.layout.launcher().filename().string());
-  };
-  const Strings last = last_configured(setup.layout, stage1_name).arguments;
-  const bool stays =
-      contains(last, "-DCMAKE_CXX_COMPILER=" + setup.installed_compiler().cxx.string()) &&
-      std::ranges::none_of(last, names_ours);
-  return stays ? setup.tools.launcher
-               : stage_launcher(setup.request, setup.tools, StageKind::Stage1);
-}
-
 } // namespace
 
 CmakeInvocation stage1_invocation(const LlvmSetup& setup) {
   CmakeInvocation invocation = routed_invocation(setup, StageKind::Stage1, LlvmConfigure::Stage1);
   invocation.add_cache({.file = setup.layout.cache_file("llvm-stage1.cmake")});
-  set_compilers(invocation, setup.installed_compiler(), stage1_launcher(setup));
+  set_compilers(invocation, setup.installed_compiler(),
+                stage_launcher(setup.request, setup.tools, StageKind::Stage1));
   default_to_release(invocation);
   if (text_of(invocation, "LLVM_TARGETS_TO_BUILD").empty())
     invocation.add_flag("LLVM_TARGETS_TO_BUILD", "Native");

@@ -3,6 +3,7 @@
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/pipeline/pipeline_file.hpp"
 #include "pgo_build/pipeline/placeholders.hpp"
+#include "pgo_build/pipeline/reader.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
@@ -41,6 +42,10 @@ bool is_for_bolt(const LlvmSetup& setup, const std::string& target) {
 
 bool has_built_in_training(const LlvmSetup& setup) {
   return !setup.options.training.empty() || std::ranges::any_of(setup.pipeline.train, is_standard);
+}
+
+Workloads standard_training(const LlvmSetup& setup) {
+  return read_pipeline(builtin_document("llvm", setup.request.source), {default_pgo}).train;
 }
 
 Workloads full_training(const LlvmSetup& setup) {
@@ -196,9 +201,8 @@ Workloads main_training(const LlvmSetup& setup) {
     });
   if (setup.is_toolchain() && !setup.options.training.empty() &&
       std::ranges::none_of(workloads, is_standard))
-    std::ranges::copy(setup.options.full_training()
-                          ? full_training(setup)
-                          : builtin_pipeline("llvm", setup.request.source).train,
+    std::ranges::copy(setup.options.full_training() ? full_training(setup)
+                                                    : standard_training(setup),
                       std::back_inserter(workloads));
   for (const std::string& tool : extra_clang_tools(setup.pipeline))
     if (!any_uses(workloads, "target:" + tool) &&
@@ -260,9 +264,7 @@ Strings check_training(const LlvmSetup& setup) {
                                      "will fail unless one runs it; {}",
                                      target, fix));
   }
-  // The workloads of --train have these names, and run in the current folder.
-  if (!has_built_in_training(setup) && !workloads.empty() && workloads[0].name == "workload-1" &&
-      workloads[0].cwd == ".")
+  if (!has_built_in_training(setup) && setup.options.has_train_flag)
     warnings.emplace_back(
         "--train replaces the standard training; add --training standard to run both");
   for (const std::string& backend : further_backends(setup))

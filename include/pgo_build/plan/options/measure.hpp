@@ -9,7 +9,6 @@ namespace pgo_build {
 enum class ShipRule : std::uint8_t { Safe, Last, Best };
 
 struct MeasureOptions {
-  std::optional<double> seconds;
   std::optional<double> min_speedup;
   ShipRule ship = ShipRule::Safe;
   bool times_training = false; ///< The benchmarks are the training workloads, by --measure.

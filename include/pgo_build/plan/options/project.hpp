@@ -6,7 +6,6 @@
 namespace pgo_build {
 
 struct ProjectOptions {
-  std::string compiler;
   Strings launcher;
   bool parse_cache = true;
   bool debug_info_in_training = false;

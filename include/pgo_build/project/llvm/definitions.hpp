@@ -11,6 +11,9 @@ enum class LlvmConfigure : std::uint8_t { Stage1, Instrumented, Training, Instal
 CmakeInvocation routed_invocation(const LlvmSetup& setup, std::optional<StageKind> stage,
                                   LlvmConfigure configure);
 
+/// True if a definition for all stages goes to this one.
+bool definition_reaches(const std::string& name, StageKind stage);
+
 /// True if a setting that stage1 goes without makes the product faster or slower, or changes its
 /// default target.
 bool product_differs_from_stage1(const LlvmSetup& setup);

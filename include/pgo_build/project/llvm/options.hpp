@@ -6,8 +6,9 @@
 namespace pgo_build {
 
 struct LlvmOptions {
-  fs::path stage1_dir;  ///< Absolute, or empty.
-  std::string training; ///< "standard", "full", or empty for the pipeline's.
+  fs::path stage1_dir;         ///< Absolute, or empty.
+  std::string training;        ///< "standard", "full", or empty for the pipeline's.
+  bool has_train_flag = false; ///< --train has replaced the pipeline's training.
   bool plain_link = false;
   Strings bolt_projects;
   Strings bolt_targets;

@@ -9,13 +9,13 @@ namespace pgo_build {
 /// The configure step runs again if this file of a tree is gone.
 inline constexpr const char* configured_marker_name = ".pgo-build-settings";
 /// The file of a tree that describes the changes that were kept. It goes whenever the cache does.
-inline constexpr const char* ways_round_name = ".pgo-build-ways-round";
+inline constexpr const char* workarounds_name = ".pgo-build-ways-round";
 
 /// Those descriptions, as warnings.
-Strings ways_round(const fs::path& tree);
+Strings workarounds(const fs::path& tree);
 
 /// The arguments that let a new cache keep those changes.
-Strings ways_round_definitions(const fs::path& tree);
+Strings workaround_definitions(const fs::path& tree);
 
 /// Runs a command for what it shows, and logs only how it ended.
 bool run_experiment(const Command& command, StepContext& context, const LineSink& listen = {});

@@ -1,4 +1,4 @@
-#include "pgo_build/project/llvm/trials.hpp"
+#include "pgo_build/project/llvm/smoke_tests.hpp"
 
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"
@@ -69,16 +69,16 @@ constexpr std::array runtime_uses{
     RuntimeUse{"fuzzer", "-fsanitize=fuzzer fuzzed.c", "Done 10 runs"},
     RuntimeUse{"openmp", "-fopenmp main.c"}};
 
-struct Trial {
+struct SmokeTest {
   std::string subject;
   Commands commands;
   Paths needs; ///< It is left out if the user's choice of components lacks one of these.
   std::string prints = right_answer; ///< In each run of the program.
 };
 
-class Trials {
+class SmokeTests {
 public:
-  Trials(const LlvmSetup& setup, const fs::path& prefix, fs::path work)
+  SmokeTests(const LlvmSetup& setup, const fs::path& prefix, fs::path work)
       : tools_(llvm_toolchain_at(prefix, "")), work_(std::move(work)) {
     if (is_on(setup.user, "DEFAULT_SYSROOT"))
       host_flags_ = {"--sysroot=/"};
@@ -103,7 +103,7 @@ public:
       add_runtimes(target, contains(setup.pipeline.targets, "lld"));
   }
 
-  std::vector<Trial> all;
+  std::vector<SmokeTest> all;
 
 private:
   [[nodiscard]] Command build(const std::string& args, const Strings& flags) const {
@@ -128,7 +128,7 @@ private:
           {"-fuse-ld=lld main.cpp", {tools_.cxx, tools_.lld}},
           {"-fuse-ld=lld -flto=thin main.cpp", {tools_.cxx, tools_.lld}}})
       all.push_back({"the compiler", {build(args, host_flags_), run()}, needs});
-    Trial binutils{"the binutils", {build("main.c", host_flags_)}};
+    SmokeTest binutils{"the binutils", {build("main.c", host_flags_)}};
     for (const char* line : {"llvm-ar rc all.a program", "llvm-ranlib all.a", "llvm-nm all.a",
                              "llvm-objdump -d program", "llvm-readelf -h program",
                              "llvm-objcopy program copy", "llvm-strip copy -o program"}) {
@@ -152,13 +152,13 @@ private:
       if (!contains(target.parts, part) ||
           (part == "libunwind" && !contains(target.parts, "builtins")))
         continue;
-      Trial trial{runs ? part : part + " for " + target.triple,
-                  {build(use.args, flags)},
-                  {tools_.cc},
-                  use.prints};
+      SmokeTest test{runs ? part : part + " for " + target.triple,
+                     {build(use.args, flags)},
+                     {tools_.cc},
+                     use.prints};
       if (runs)
-        trial.commands.push_back(run(part == "fuzzer"));
-      all.push_back(trial);
+        test.commands.push_back(run(part == "fuzzer"));
+      all.push_back(test);
       if (runs && part == "profile")
         all.push_back({"llvm-profdata",
                        {{.args = {tools_.profdata, "merge", "raw", "-o", "merged"}, .cwd = work_},
@@ -174,21 +174,21 @@ private:
   Command run_;
 };
 
-void run_trial(const Trial& trial, StepContext& context) {
+void run_smoke_test(const SmokeTest& test, StepContext& context) {
   const std::string fix = fmt::format(
       "the new toolchain failed in a trial of {}; check that LLVM_DISTRIBUTION_COMPONENTS names "
       "all that it needs, and that the target's C and C++ libraries are installed",
-      trial.subject);
-  for (const Command& command : trial.commands) {
+      test.subject);
+  for (const Command& command : test.commands) {
     std::string printed = "\n";
     context.check(command, fix,
                   {.on_line = [&](std::string_view line) { printed.append(line).append("\n"); }});
-    if (command.args[0] == "./program" && !contains(printed, trial.prints))
+    if (command.args[0] == "./program" && !contains(printed, test.prints))
       throw failure(
           fmt::format(R"(the new toolchain miscompiles: a program printed "{}", not "{}")",
-                      trim(printed.substr(0, 200)), trim(trial.prints)),
+                      trim(printed.substr(0, 200)), trim(test.prints)),
           "run again without --bolt, then without --lto, to find the stage at fault",
-          {"built by: " + trial.commands.front().to_shell()});
+          {"built by: " + test.commands.front().to_shell()});
   }
 }
 
@@ -197,9 +197,9 @@ void run_trial(const Trial& trial, StepContext& context) {
 Commands preview_toolchain_checks(const LlvmSetup& setup, const fs::path& prefix,
                                   const fs::path& work) {
   Commands commands;
-  const Trials trials(setup, prefix, work);
-  for (const Trial& trial : trials.all)
-    std::ranges::copy(trial.commands, std::back_inserter(commands));
+  const SmokeTests tests(setup, prefix, work);
+  for (const SmokeTest& test : tests.all)
+    std::ranges::copy(test.commands, std::back_inserter(commands));
   return commands;
 }
 
@@ -209,16 +209,16 @@ void verify_toolchain(const LlvmSetup& setup, const fs::path& prefix, const fs::
   write_file(work / "main.cpp", cxx_program);
   write_file(work / "faulty.c", faulty_program);
   write_file(work / "fuzzed.c", fuzzed_function);
-  const Trials trials(setup, prefix, work);
-  for (const Trial& trial : trials.all) {
+  const SmokeTests tests(setup, prefix, work);
+  for (const SmokeTest& test : tests.all) {
     const auto missing =
-        std::ranges::find_if(trial.needs, [](const fs::path& need) { return !fs::exists(need); });
-    if (missing == trial.needs.end())
-      run_trial(trial, context);
-    else if (trial.subject == "the compiler")
+        std::ranges::find_if(test.needs, [](const fs::path& need) { return !fs::exists(need); });
+    if (missing == test.needs.end())
+      run_smoke_test(test, context);
+    else if (test.subject == "the compiler")
       context.warn("final/ is not a whole toolchain, so only a part of it was verified");
     else
-      context.log(fmt::format("no trial of {}, since {} is not shipped", trial.subject,
+      context.log(fmt::format("no trial of {}, since {} is not shipped", test.subject,
                               missing->filename().string()));
   }
 }

@@ -11,9 +11,9 @@ namespace pgo_build::test {
 /// How a file gets its new contents.
 enum class Manner : std::uint8_t { Plainly, UnderItsOldDate, MovedInWithAnOlderDate, DuringAStep };
 
-class Dials {
+class EditableProject {
 public:
-  Dials();
+  EditableProject();
 
   /// Gives a dial the next number. The program prints "NAME=NUMBER" for each.
   void turn(const std::string& dial, Manner manner = Manner::Plainly);

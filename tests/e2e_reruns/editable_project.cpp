@@ -1,4 +1,4 @@
-#include "e2e_reruns/dials.hpp"
+#include "e2e_reruns/editable_project.hpp"
 
 #include <fmt/format.h>
 
@@ -75,7 +75,7 @@ int main(void) {
 
 } // namespace
 
-Dials::Dials() {
+EditableProject::EditableProject() {
   project.cmake(dials_cmake);
   project.write("main.c", dials_main);
   project.write("second/shadowed.h", "#define SHADOW 0\n");
@@ -102,13 +102,14 @@ Dials::Dials() {
     turn(name);
 }
 
-void Dials::add_file_dial(const std::string& name, const fs::path& file, const std::string& text) {
+void EditableProject::add_file_dial(const std::string& name, const fs::path& file,
+                                    const std::string& text) {
   setters_[name] = [=, this](const std::string& number) {
     put(project.source / file, replace_all(text, "@", number) + "\n");
   };
 }
 
-void Dials::add_file_dials() {
+void EditableProject::add_file_dials() {
   add_file_dial("source", "other.c",
                 "int source(void) { return @; }\nint response_file(void) { return RESPONSE; }");
   add_file_dial("header", "header.h", "#define HEADER @");
@@ -142,7 +143,7 @@ void Dials::add_file_dials() {
   };
 }
 
-void Dials::add_other_dials() {
+void EditableProject::add_other_dials() {
   // Each of these files comes and goes, and its dial shows 0 while it is gone.
   const auto toggle = [this](const std::string& name, const fs::path& file, const Setter& create) {
     setters_[name] = [=, this](const std::string&) {
@@ -174,12 +175,12 @@ void Dials::add_other_dials() {
   };
 }
 
-void Dials::turn(const std::string& dial, Manner manner) {
+void EditableProject::turn(const std::string& dial, Manner manner) {
   manner_ = manner;
   setters_.at(dial)(std::to_string(++numbers_[dial]));
 }
 
-void Dials::put(const fs::path& file, const std::string& contents) const {
+void EditableProject::put(const fs::path& file, const std::string& contents) const {
   const fs::path staged = project.scratch.write("staged", contents);
   fs::create_directories(file.parent_path());
   if (manner_ == Manner::DuringAStep) {
@@ -197,37 +198,38 @@ void Dials::put(const fs::path& file, const std::string& contents) const {
   }
 }
 
-void Dials::catch_up() const { output_of({.args = {"sh", outside / "hook.sh", moment}}); }
+void EditableProject::catch_up() const { output_of({.args = {"sh", outside / "hook.sh", moment}}); }
 
-void Dials::check_out_anew() const {
+void EditableProject::check_out_anew() const {
   const fs::path copy = project.scratch / "copy";
   output_of({.args = {"cp", "-R", project.source, copy}});
   fs::remove_all(project.source);
   fs::rename(copy, project.source);
 }
 
-std::string Dials::library_returning(const std::string& function, const std::string& number) const {
+std::string EditableProject::library_returning(const std::string& function,
+                                               const std::string& number) const {
   project.scratch.write("part.c", fmt::format("int {}(void) {{ return {}; }}", function, number));
   output_of({.args = {"sh", "-c", "gcc -fPIC -c part.c && rm -f part.a && ar rcD part.a part.o"},
              .cwd = project.scratch.path()});
   return read_file(project.scratch / "part.a");
 }
 
-void Dials::git(const Strings& args) const {
+void EditableProject::git(const Strings& args) const {
   Command command{.args = {"git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"},
                   .cwd = project.source};
   append(command.args, args);
   output_of(command);
 }
 
-Strings Dials::names() const {
+Strings EditableProject::names() const {
   Strings names;
   for (const auto& [name, setter] : setters_)
     names.push_back(name);
   return names;
 }
 
-Strings Dials::expected_lines() const {
+Strings EditableProject::expected_lines() const {
   Strings lines;
   for (const auto& [name, number] : numbers_)
     lines.push_back(fmt::format("{}={}", name, number));

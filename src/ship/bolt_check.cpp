@@ -1,4 +1,4 @@
-#include "pgo_build/ship/trial.hpp"
+#include "pgo_build/ship/bolt_check.hpp"
 
 #include "pgo_build/pipeline/named_targets.hpp"
 #include "pgo_build/ship/rehearsal.hpp"
@@ -10,7 +10,7 @@
 namespace pgo_build {
 namespace {
 
-struct BoltTrial {
+struct BoltCheck {
   Sandbox sandbox;
   std::vector<std::pair<Role, Workload>> workloads;
   Variant tree;
@@ -37,7 +37,7 @@ struct BoltTrial {
     strip_prefix(sandbox.plan, tried, context);
     const fs::path work = sandbox.plan.layout.work(sandbox.step);
     context.out().make_empty(work);
-    sandbox.plan.project->try_out(root, work, context);
+    sandbox.plan.project->smoke_test(root, work, context);
     for (const auto& [role, workload] : workloads)
       compare(role, workload, tried, context);
     return {.result = after.linked_at(root, context.out()), .outputs = {root}};
@@ -67,7 +67,7 @@ private:
 
 } // namespace
 
-Candidate add_trial(Plan& plan, const Candidate& input, Candidate bolted) {
+Candidate add_bolt_check(Plan& plan, const Candidate& input, Candidate bolted) {
   if (!plan.request.bolt.optional)
     return bolted;
   const StepRef<Prefix> rewrite = *bolted.prefix;
@@ -77,24 +77,24 @@ Candidate add_trial(Plan& plan, const Candidate& input, Candidate bolted) {
   wait_for_training(plan, step);
   const fs::path root = plan.layout.prefix(step.id);
   bolted.prefix = plan.graph.add(step, [=, &plan, id = step.id](const Results& results) {
-    BoltTrial trial{
+    BoltCheck check{
         {plan, id},       {},  tree_variant(plan, input.tree, results), results[*input.prefix],
         results[rewrite], root};
     const auto add = [&](Role role, const Workload& workload) {
       const auto is_built = [&](const std::string& name) {
-        return trial.tree.files.contains(name);
+        return check.tree.files.contains(name);
       };
       if (!workload.allow_failure && std::ranges::all_of(targets_named_by(workload), is_built))
-        trial.workloads.emplace_back(role, workload);
+        check.workloads.emplace_back(role, workload);
     };
     if (plan.request.ship.rehearse)
-      for (const PassedTraining& training : choose_rehearsal(plan, trial.after, results))
+      for (const PassedTraining& training : choose_rehearsal(plan, check.after, results))
         add(Role::Training, with_time_limit(training));
     for (const Workload& workload : plan.request.pipeline.benchmark)
       add(Role::Benchmark, workload);
     for (const Workload& workload : plan.request.pipeline.check)
       add(Role::Check, workload);
-    return trial;
+    return check;
   });
   plan.graph.add(Disposable{{*bolted.prefix}, {root}});
   return bolted;

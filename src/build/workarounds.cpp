@@ -1,4 +1,4 @@
-#include "pgo_build/build/ways_round.hpp"
+#include "pgo_build/build/workarounds.hpp"
 
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
@@ -19,16 +19,16 @@ Strings as_option_words(const Strings& words) {
 
 } // namespace
 
-Strings ways_round(const fs::path& tree) {
-  const fs::path file = tree / ways_round_name;
+Strings workarounds(const fs::path& tree) {
+  const fs::path file = tree / workarounds_name;
   return fs::exists(file) ? split(read_file(file), '\n') : Strings();
 }
 
-Strings ways_round_definitions(const fs::path& tree) {
+Strings workaround_definitions(const fs::path& tree) {
   const Strings starts{"PGO_BUILD_WITHOUT_", "PGO_BUILD_LINK_LAST_",
                        "PGO_BUILD_UNINSTRUMENTED:", "PGO_BUILD_PROFILE_OPTIONS:"};
   Strings definitions;
-  if (!ways_round(tree).empty())
+  if (!workarounds(tree).empty())
     for_each_line(tree / "CMakeCache.txt", [&](std::string_view line) {
       if (std::ranges::any_of(starts, [&](const auto& start) { return line.starts_with(start); }))
         definitions.push_back("-D" + std::string(line));
@@ -99,9 +99,9 @@ bool TargetFlags::define(const Strings& definitions) {
 }
 
 void TargetFlags::keep(const std::string& description) const {
-  Strings descriptions = ways_round(tree_);
+  Strings descriptions = workarounds(tree_);
   descriptions.push_back(description);
-  write_file(tree_ / ways_round_name, join(descriptions, "\n"));
+  write_file(tree_ / workarounds_name, join(descriptions, "\n"));
   write_file(tree_ / configured_marker_name, "");
 }
 
