@@ -1,19 +1,20 @@
 # Gives every target of a project a stage's flags. Pass it as CMAKE_PROJECT_INCLUDE.
 #
-# The flags become the last options of each target once the whole project has been read, so they
-# survive set(CMAKE_C_FLAGS ...), win over the project's own, and stay out of configure probes.
+# Once the whole project has been read, each target gets pgo-build-cc as its launcher, which adds the
+# flags. So they survive set(CMAKE_C_FLAGS ...), win over the project's own, and stay out of
+# configure probes. The first nine variables hold words, quoted as for a shell.
 #
-#   PGO_BUILD_COMPILE_OPTIONS           for C and C++ compiles, as one SHELL: string
+#   PGO_BUILD_COMPILE_OPTIONS           for C and C++ compiles
 #   PGO_BUILD_LINK_OPTIONS              for links
 #   PGO_BUILD_LINK_OPTIONS_OF_<target>  for one link, after the others
 #   PGO_BUILD_LTO_LINK_OPTIONS          for the links that do LTO
-#   PGO_BUILD_LTO                       thin, full or off: the options above replace the project's own LTO
 #   PGO_BUILD_UNINSTRUMENTED            targets that neither write nor read a profile
-#   PGO_BUILD_PROFILE_OPTIONS           a list of the words above that those targets go without
-#   PGO_BUILD_WITHOUT_<target>          a list of further words that one target goes without
-#   PGO_BUILD_LINK_LAST_<target>        a list that goes after one target's libraries
+#   PGO_BUILD_PROFILE_OPTIONS           those of the words above that these targets go without
+#   PGO_BUILD_WITHOUT_<target>          further words that one target goes without
+#   PGO_BUILD_LINK_LAST_<target>        words that go after one target's libraries
+#   PGO_BUILD_LTO                       thin, full or off: the options above replace the project's own LTO
 #   PGO_BUILD_LINK_JOBS                 how many links ninja may run at once
-#   PGO_BUILD_LAUNCHER                  goes in front of each target's own compiler launcher
+#   PGO_BUILD_LAUNCHER                  pgo-build-cc, and its options for a compile
 #   PGO_BUILD_STRIP                     replaces CMAKE_STRIP
 #   PGO_BUILD_EMULATOR                  replaces a toolchain file's CMAKE_CROSSCOMPILING_EMULATOR
 #   PGO_BUILD_FETCH_DIR                 see stage-fetch.cmake
@@ -66,7 +67,7 @@ endfunction()
 function(pgo_build_collect_targets directory)
   # ccache cannot wrap a launcher, so a launcher for the whole rule moves behind ours.
   get_property(rule DIRECTORY "${directory}" PROPERTY RULE_LAUNCH_COMPILE)
-  if(rule AND PGO_BUILD_LAUNCHER)
+  if(rule AND NOT rule MATCHES "<") # One with placeholders has to stay.
     set_property(DIRECTORY "${directory}" PROPERTY RULE_LAUNCH_COMPILE "")
     set(rule_launcher "${rule}")
   endif()
@@ -93,78 +94,69 @@ function(pgo_build_collect_targets directory)
   set(has_shared_libraries "${has_shared_libraries}" PARENT_SCOPE)
 endfunction()
 
-function(pgo_build_chain_launcher target)
+# Adds a line to `settings`, which src/wrapper/stage_flags.cpp reads.
+function(pgo_build_add_setting name value)
+  if(NOT value MATCHES "^ *$")
+    set_property(GLOBAL APPEND_STRING PROPERTY pgo_build_settings "${name}=${value}\n")
+  endif()
+endfunction()
+
+# Puts pgo-build-cc, with the other arguments, in front of the launcher in a target's property. It is
+# named from the folder where the command runs, since CMake garbles some characters of a path.
+function(pgo_build_wrap target property own)
+  get_property(folder TARGET ${target} PROPERTY BINARY_DIR)
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    set(folder "${CMAKE_BINARY_DIR}")
+  endif()
+  file(RELATIVE_PATH wrapper "${folder}" "${CMAKE_BINARY_DIR}/.pgo-build-wrapper/pgo-build-cc")
+  list(TRANSFORM own PREPEND "--via=")
+  set_property(TARGET ${target} PROPERTY ${property} "${wrapper}" --for=${target} ${ARGN} ${own})
+endfunction()
+
+# Sets `fortran_options` for a gfortran of the C compiler's release, which shares GCC's profiles and
+# LTO, but not the user's flags for C.
+function(pgo_build_find_fortran_options target)
+  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  get_directory_property(id DIRECTORY "${directory}" DEFINITION CMAKE_Fortran_COMPILER_ID)
+  get_directory_property(version DIRECTORY "${directory}" DEFINITION CMAKE_Fortran_COMPILER_VERSION)
+  string(REGEX MATCH "^[0-9]+" major "${version}")
+  set(words "")
+  if(id STREQUAL "GNU" AND compiler MATCHES "^GNU ${major}\\.")
+    set(starts "-fprofile-|-Wno-missing-profile|-Wno-error=coverage|-f(no-|fat-)?lto|-fno-reorder-")
+    string(REGEX MATCHALL " (${starts})([^ \\]|\\\\.)*" words " ${PGO_BUILD_COMPILE_OPTIONS}")
+  endif()
+  string(JOIN "" words ${words})
+  set(fortran_options "${words}" PARENT_SCOPE)
+endfunction()
+
+function(pgo_build_set_up_compile target)
+  set(without "${PGO_BUILD_WITHOUT_${target}}")
+  if(target IN_LIST uninstrumented)
+    string(APPEND without " ${PGO_BUILD_PROFILE_OPTIONS}")
+  endif()
+  pgo_build_add_setting(compile_without:${target} "${without}")
+  # The build tool does not see the flags. It sees this word, which pgo-build-cc takes out again.
+  string(MD5 stamp "${PGO_BUILD_COMPILE_OPTIONS}|${without}")
+  set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
+               "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-DPGO_BUILD_FLAGS=${stamp}>")
   foreach(language C CXX)
     get_property(own TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
     if(NOT own)
       get_property(rule TARGET ${target} PROPERTY PGO_BUILD_RULE_LAUNCHER)
       separate_arguments(own UNIX_COMMAND "${rule}")
     endif()
-    if(PGO_BUILD_LAUNCHER MATCHES "/pgo-build-cc$")
-      list(TRANSFORM own PREPEND "--via=")
-    else() # --launcher replaces the project's choice.
+    if(wrapper_options MATCHES "--plain;--via=") # --launcher replaces the project's choice.
       set(own "")
     endif()
-    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${PGO_BUILD_LAUNCHER} ${own})
+    pgo_build_wrap(${target} ${language}_COMPILER_LAUNCHER "${own}" ${wrapper_options})
   endforeach()
-endfunction()
-
-# Keeps CMake from reading the variable's text as a list or as part of a generator expression.
-function(pgo_build_escape variable)
-  string(REPLACE ">" "$<ANGLE-R>" text "${${variable}}")
-  string(REPLACE "," "$<COMMA>" text "${text}")
-  string(REPLACE ";" "\\$<SEMICOLON>" text "${text}")
-  set(${variable} "${text}" PARENT_SCOPE)
-endfunction()
-
-# Takes the other arguments out of the words in `variable`.
-function(pgo_build_leave_out variable)
-  set(text " ${${variable}} ")
-  foreach(word IN LISTS ARGN)
-    string(REPLACE " ${word} " " " text "${text}")
-  endforeach()
-  string(REGEX MATCH "^ (.*) $" text "${text}")
-  set(${variable} "${CMAKE_MATCH_1}" PARENT_SCOPE)
-endfunction()
-
-# CMake puts the options that a target inherits from its libraries after its own. So ours come from
-# one more library, the last. Before CMake 2.8.12's rules, an export would name that library.
-function(pgo_build_add_last target property option)
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  get_directory_property(version DIRECTORY "${directory}" DEFINITION CMAKE_MINIMUM_REQUIRED_VERSION)
-  get_property(has_libraries TARGET ${target} PROPERTY LINK_LIBRARIES SET)
-  if(NOT has_libraries OR version VERSION_LESS 2.8.12)
-    set_property(TARGET ${target} APPEND PROPERTY ${property} "${option}")
-    return()
-  endif()
-  if(NOT TARGET pgo_build::${target})
-    add_library(pgo_build::${target} INTERFACE IMPORTED GLOBAL)
-    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES pgo_build::${target})
-  endif()
-  set_property(TARGET pgo_build::${target} APPEND PROPERTY INTERFACE_${property} "${option}")
-endfunction()
-
-function(pgo_build_set_up_compile target)
-  set(options "${PGO_BUILD_COMPILE_OPTIONS}")
-  pgo_build_leave_out(options ${PGO_BUILD_WITHOUT_${target}})
-  if(target IN_LIST PGO_BUILD_UNINSTRUMENTED)
-    pgo_build_leave_out(options ${PGO_BUILD_PROFILE_OPTIONS})
-  endif()
-  if(NOT options)
-    return()
-  endif()
-  pgo_build_escape(options)
-  pgo_build_add_last(${target} COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${options}>")
-  # gfortran shares GCC's profiles and LTO, but not the user's flags for C.
-  if(Fortran IN_LIST languages AND compiler MATCHES "^GNU ([0-9]+)")
-    math(EXPR next "${CMAKE_MATCH_1} + 1")
-    set(version "$<Fortran_COMPILER_VERSION>")
-    set(same "$<VERSION_GREATER_EQUAL:${version},${CMAKE_MATCH_1}>,$<VERSION_LESS:${version},${next}>")
-    set(starts "-fprofile-|-Wno-missing-profile|-Wno-error=coverage|-f(no-|fat-)?lto|-fno-reorder-")
-    string(REGEX MATCHALL " (${starts})([^ \\]|\\\\.)*" words " ${options}")
-    string(JOIN "" words ${words})
-    pgo_build_add_last(${target} COMPILE_OPTIONS
-                       "$<$<AND:$<COMPILE_LANG_AND_ID:Fortran,GNU>,${same}>:SHELL:${words}>")
+  if(Fortran IN_LIST languages)
+    pgo_build_find_fortran_options(${target})
+    pgo_build_add_setting(fortran "${fortran_options}")
+    get_property(own TARGET ${target} PROPERTY Fortran_COMPILER_LAUNCHER)
+    if(fortran_options)
+      pgo_build_wrap(${target} Fortran_COMPILER_LAUNCHER "${own}" --plain --fortran)
+    endif()
   endif()
 endfunction()
 
@@ -229,11 +221,17 @@ function(pgo_build_finish)
   set(targets "")
   set(has_shared_libraries FALSE)
   get_property(rule_launcher GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
-  if(PGO_BUILD_LAUNCHER)
+  if(rule_launcher MATCHES "<")
+    set(rule_launcher "")
+  else()
     set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "")
   endif()
   file(WRITE "${CMAKE_BINARY_DIR}/.pgo-build-external-projects" "")
   pgo_build_collect_targets("${CMAKE_SOURCE_DIR}")
+  string(REPLACE " " ";" uninstrumented "${PGO_BUILD_UNINSTRUMENTED}")
+  set(wrapper_options "${PGO_BUILD_LAUNCHER}")
+  list(POP_FRONT wrapper_options)
+  pgo_build_add_setting(compile "${PGO_BUILD_COMPILE_OPTIONS}")
   pgo_build_prepare_links()
   string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
   foreach(target IN LISTS targets)
@@ -249,10 +247,12 @@ function(pgo_build_finish)
       pgo_build_set_up_link(${target})
     endif()
     pgo_build_set_up_compile(${target})
-    if(PGO_BUILD_LAUNCHER)
-      pgo_build_chain_launcher(${target})
-    endif()
   endforeach()
+  get_property(settings GLOBAL PROPERTY pgo_build_settings)
+  set(folder "${CMAKE_BINARY_DIR}/.pgo-build-wrapper")
+  file(WRITE "${folder}/settings" "pgo-build settings 1\n${settings}end\n")
+  list(GET PGO_BUILD_LAUNCHER 0 wrapper)
+  file(CREATE_LINK "${wrapper}" "${folder}/pgo-build-cc" SYMBOLIC)
 endfunction()
 
 # Sets `driver` to a target's C or C++ compiler, and `compiler` to its like of "GNU 12.2.0".

@@ -5,7 +5,7 @@ include(GoogleTest)
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(test_harness STATIC ${harness_sources})
 target_include_directories(test_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_harness PUBLIC pgo_build_support GTest::gmock_main rapidcheck)
+target_link_libraries(test_harness PUBLIC pgo_build_journal GTest::gmock_main rapidcheck)
 target_compile_definitions(test_harness PRIVATE PGO_BUILD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PGO_BUILD_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
@@ -23,7 +23,7 @@ function(pgo_build_tests name)
                        PROPERTIES TIMEOUT 600 LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
-foreach(layer support engine cmake toolchain profile pipeline report)
+foreach(layer support journal engine cmake toolchain profile pipeline report)
   pgo_build_tests(${layer} pgo_build_${layer})
 endforeach()
 # A feature's tests may plan a whole pipeline.
@@ -32,7 +32,12 @@ foreach(layer plan build workload pgo bolt measure ship project recipe tune)
 endforeach()
 pgo_build_tests(cli pgo_build_cli)
 pgo_build_tests(parse_cache pgo_build_parse_cache)
-add_dependencies(parse_cache_tests pgo-build-cc)
+pgo_build_tests(wrapper pgo_build_wrapper)
+# A run in the process of a test looks for pgo-build-cc beside that.
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/pgo-build-cc ${CMAKE_CURRENT_BINARY_DIR}/pgo-build-cc SYMBOLIC)
+foreach(name cli cmake parse_cache)
+  add_dependencies(${name}_tests pgo-build-cc)
+endforeach()
 add_dependencies(recipe_tests pgo-build)
 
 # Stories about the real program, each in a scratch folder.

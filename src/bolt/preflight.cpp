@@ -121,7 +121,9 @@ private:
     const auto refuse = [&](const std::string& flag, const char* harm, const std::string& fix) {
       return bad_input(fmt::format("\"{}\" is linked with {}, {}", target.name, flag, harm), fix);
     };
-    for (const std::string& flag : target.link_flags) {
+    Strings link_flags = target.link_flags;
+    append(link_flags, stage_words_in(tree.path, "LINK_OPTIONS"));
+    for (const std::string& flag : link_flags) {
       if (strips_symbols(flag))
         return refuse(flag, "which strips the symbols and relocations that BOLT needs",
                       "remove -s from its link options, and pass --strip to strip after BOLT");
@@ -131,7 +133,8 @@ private:
     }
     if (chosen && wants_debug_info(plan.request))
       for (const CompileGroup& group : CodeModel(tree.path).compile_groups(target.name))
-        if (contains(group.flags, "-gdwarf64"))
+        if (contains(group.flags, "-gdwarf64") ||
+            contains(stage_words_in(tree.path, "COMPILE_OPTIONS"), "-gdwarf64"))
           return bad_input(fmt::format("\"{}\" is compiled with -gdwarf64, and BOLT damages 64-bit "
                                        "debug info",
                                        target.name),
@@ -143,7 +146,7 @@ private:
                       "would describe the file from before BOLT",
                       target.name, word),
           "turn that command off and run it on final/ instead, or use --bolt=off");
-    if (const std::string flag = defeats_gold(target.link_flags);
+    if (const std::string flag = defeats_gold(link_flags);
         chosen && keeps_linker() && !flag.empty())
       return refuse(flag, "and gold then cannot emit the relocations that BOLT needs",
                     "link it with -fuse-ld=lld or -fuse-ld=bfd, or leave out " + flag);

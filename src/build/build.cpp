@@ -8,6 +8,7 @@
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/build/unlisted_inputs.hpp"
 #include "pgo_build/build/workarounds.hpp"
+#include "pgo_build/journal/vouchers.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -17,18 +18,11 @@
 namespace pgo_build {
 namespace {
 
-constexpr std::string_view explanation = "ninja explain: ";
-
-/// The cause in a line of `ninja -d explain`; empty if the line gives none.
-std::string cause_of_work(std::string_view line) {
-  line.remove_prefix(explanation.size());
-  constexpr std::string_view input = "most recent input ";
-  if (contains(line, "VerifyGlobs") || contains(line, "verify_globs") || line.ends_with("is dirty"))
-    return "";
-  if (const std::size_t at = line.find(input); at != std::string_view::npos)
-    return std::string(line.substr(at + input.size(), line.rfind(" (") - at - input.size())) +
-           " changed";
-  return std::string(line);
+std::string hash_results(const BuiltTree& built, StepContext& context) {
+  Paths files;
+  for (const auto& [name, target] : built.targets)
+    files.push_back(target.file);
+  return context.hashes().of_all(files);
 }
 
 struct Build {
@@ -78,18 +72,18 @@ struct Build {
 
   Outcome<BuiltTree> run(StepContext& context) {
     restore_swapped_files(tree, context.out());
-    context.is_noise = [](std::string_view line) { return line.starts_with(explanation); };
+    fs::create_directories(tree / wrapper_folder_name); // Then pgo-build-cc keeps a journal.
     leave_out_idle_programs();
     add_what_tests_need();
     BuildInputs inputs(watched, context.hashes());
     reason = inputs.before_build(context.out());
+    launcher_env[vouchers_variable] = inputs.vouchers();
     UnlistedInputs others(unlisted, context.hashes());
-    if (const std::string change = others.before_build(command_for({}).env, context);
-        !change.empty()) {
-      idle = false;
-      reason = reason.empty() ? change : reason;
-    }
+    const std::string unlisted_change = others.before_build(command_for({}).env, context);
+    idle = unlisted_change.empty();
+    reason = reason.empty() ? unlisted_change : reason;
     auto built = context.previous.get<BuiltTree>();
+    const std::string former_results = hash_results(built, context);
     try {
       build(context, targets);
       if (!idle && inputs.delete_overtaken(context.out()))
@@ -105,6 +99,8 @@ struct Build {
       fill_empty_depfiles(tree);
     inputs.after_build(!idle, context.out());
     others.after_build(!idle);
+    idle = idle || (unlisted_change.empty() && inputs.did_only_renew_dates() &&
+                    hash_results(built, context) == former_results);
     if (!own_cache.empty())
       context.out().discard(own_cache);
     for (const std::string& warning : workarounds(tree))
@@ -114,17 +110,15 @@ struct Build {
       built.generation =
           std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
 
-    Paths results;
     std::set<fs::path> counted;
     for (auto& [name, target] : built.targets) {
       if (!fs::exists(target.file))
         throw failure(tool.program() + " succeeded, but did not create " + target.file.string(),
                       "delete " + tree.string() + " and run again");
       target.size = count_size_once(target.file, counted);
-      results.push_back(target.file);
     }
     return {.result = built,
-            .digest = context.hashes().of_all(results),
+            .digest = hash_results(built, context),
             .idle = idle,
             .reason = reason,
             .incremental = true};
@@ -173,7 +167,7 @@ private:
         RunOptions options = listening(context, failures);
         if (job_cost && tool.generator == Generator::Ninja)
           report_share(command_for(names), job_cost, options, context);
-        context.check(explaining(command_for(names)),
+        context.check(keeping_depfiles(command_for(names)),
                       "correct the error and run the same command; the build will continue",
                       options);
         return;
@@ -197,9 +191,10 @@ private:
     Blame{tool, tree, command_for({}).env, suspects}.work_around(*failed, error, context);
   }
 
-  [[nodiscard]] Command explaining(Command command) const {
+  /// Those of assembly and of custom commands are in no journal.
+  [[nodiscard]] Command keeping_depfiles(Command command) const {
     if (tool.generator == Generator::Ninja)
-      command.args.insert(command.args.begin() + 1, "-dexplain");
+      command.args.insert(command.args.begin() + 1, "-dkeepdepfile");
     return command;
   }
 
@@ -211,10 +206,8 @@ private:
       const auto progress = parse_progress(line);
       const bool is_work = progress && progress->is_work;
       idle = idle && !is_work;
-      if (reason.empty() && line.starts_with(explanation))
-        reason = cause_of_work(line);
-      else if (reason.empty() && is_work)
-        reason = "a source changed: " + std::string(line.substr(line.find("] ") + 2));
+      if (reason.empty() && is_work)
+        reason = "the build tool found work: " + std::string(line.substr(line.find("] ") + 2));
     };
     return options;
   }
@@ -231,7 +224,7 @@ private:
     if (std::ranges::any_of(install.files, missing))
       write_file(needs_all, "");
     if (FailureListener ignored; for_install && fs::exists(needs_all))
-      context.run(explaining(command_for({"all"}, true)), listening(context, ignored));
+      context.run(keeping_depfiles(command_for({"all"}, true)), listening(context, ignored));
   }
 };
 

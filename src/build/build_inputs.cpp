@@ -2,6 +2,7 @@
 
 #include "pgo_build/build/dates.hpp"
 #include "pgo_build/build/lookups.hpp"
+#include "pgo_build/build/new_checkout.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/engine/file_status.hpp"
 
@@ -67,6 +68,7 @@ std::string BuildInputs::before_build(const OutFolder& out) {
     recovered_ = true;
   }
   began_ = file_clock_now();
+  out.discard(vouchers());
   const Changes changes = compare(true);
   keep_dates_of_rewritten_files(changes);
   const bool is_new_checkout =
@@ -79,7 +81,10 @@ std::string BuildInputs::before_build(const OutFolder& out) {
     const Dependencies graph = read_dependencies(place_.generator, place_.tree);
     reason = delete_outdated(graph, changes, out);
     if (is_new_checkout)
-      hide_new_dates(graph, changes, out);
+      vouch_for_outputs(graph, recovered_ ? began_ : as_time(known_["setup"]["time"]), vouchers());
+    has_only_new_dates_ = is_new_checkout && changes.empty() && reason.empty();
+    if (reason.empty() && !changes.empty())
+      reason = changes.begin()->second;
     must_record_ = true;
   }
   save_observations(marker(), {{"setup", setup_at(began_)}});
@@ -134,14 +139,8 @@ std::string BuildInputs::delete_outdated(const Dependencies& graph, const Change
   return reason;
 }
 
-void BuildInputs::hide_new_dates(const Dependencies& graph, const Changes& changes,
-                                 const OutFolder& out) {
-  std::map<std::string, std::int64_t> old_dates;
-  for (const auto& [path, date] : known_["date"])
-    if (!is_within(path, place_.tree) && !changes.contains(path) && date_of(path) > as_time(date))
-      old_dates[path] = as_time(date);
-  if (!old_dates.empty())
-    move_dates_forward(graph, out, old_dates);
+bool BuildInputs::did_only_renew_dates() const {
+  return has_only_new_dates_ && !has_compiled_since(place_.tree, began_);
 }
 
 bool BuildInputs::delete_overtaken(const OutFolder& out) {
@@ -168,6 +167,7 @@ bool BuildInputs::delete_overtaken(const OutFolder& out) {
 void BuildInputs::after_build(bool did_work, const OutFolder& out) {
   if (did_work || must_record_)
     record(false, setup_at(file_clock_now()));
+  out.discard(vouchers());
   out.discard(marker());
 }
 

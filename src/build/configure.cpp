@@ -2,6 +2,7 @@
 
 #include "pgo_build/build/configure_inputs.hpp"
 #include "pgo_build/build/dates.hpp"
+#include "pgo_build/build/dependencies.hpp"
 #include "pgo_build/build/fetched.hpp"
 #include "pgo_build/build/profile_copy.hpp"
 #include "pgo_build/build/swap.hpp"

@@ -1,11 +1,11 @@
 #include "pgo_build/build/dependencies.hpp"
 
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <fstream>
 #include <unordered_map>
 
@@ -56,6 +56,20 @@ void for_each_long_line(const fs::path& file, const LineSink& sink) {
     sink(line);
 }
 
+/// Gives the words of each rule that has inputs.
+void for_each_depfile_rule(const fs::path& file, const std::function<void(const Strings&)>& visit) {
+  std::string rule;
+  for_each_long_line(file, [&](std::string_view line) {
+    const bool goes_on = line.ends_with('\\');
+    rule.append(line.substr(0, line.size() - (goes_on ? 1 : 0))) += ' ';
+    if (goes_on)
+      return;
+    if (const Strings words = rule_words(std::exchange(rule, ""), '\\');
+        !words.empty() && words.back() != ":")
+      visit(words);
+  });
+}
+
 bool is_existing_file(const std::string& path) {
   std::error_code absent;
   return fs::is_regular_file(path, absent);
@@ -63,7 +77,8 @@ bool is_existing_file(const std::string& path) {
 
 class DependencyReader {
 public:
-  explicit DependencyReader(const fs::path& tree) : tree_(tree), result_{.tree = tree} {}
+  explicit DependencyReader(const fs::path& tree)
+      : tree_(tree), journal_(tree), result_{.tree = tree} {}
 
   Dependencies read_ninja() {
     for_each_long_line(tree_ / "build.ninja", [&](std::string_view line) {
@@ -72,11 +87,7 @@ public:
       else if (const std::size_t equals = line.find(" = "); open_ && equals != std::string::npos)
         read_ninja_variable(trim(line.substr(0, equals)), line.substr(equals + 3));
     });
-    read_deps_log();
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(tree_ / "CMakeFiles", absent))
-      if (entry.path().native().ends_with(".link.d"))
-        read_linker_list(entry.path(), tree_);
+    read_journal();
     return std::move(result_);
   }
 
@@ -87,15 +98,13 @@ public:
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(tree_, absent)) {
       const fs::path& file = entry.path();
       const fs::path folder = file.parent_path();
-      if (file.native().ends_with(".link.d"))
-        read_linker_list(file, folder.parent_path());
-      else if (file.filename() == "link.d") // CMake's own, from version 3.27 on.
-        read_linker_list(file, folder.parent_path().parent_path());
-      else if (file.filename() == "build.make" && target_folders_.contains(folder))
+      if (file.filename() == "build.make" && target_folders_.contains(folder))
         read_makefile(file);
-      else if (file.native().ends_with(".o.d") || file.native().ends_with("depend.make"))
+      else if (file.native().ends_with("depend.make") ||
+               (file.native().ends_with(".o.d") && !is_in_journal(folder / file.stem())))
         read_depfile(file);
     }
+    read_journal();
     return std::move(result_);
   }
 
@@ -197,62 +206,56 @@ private:
       rule.definitions = value;
     } else if ((name == "PRE_LINK" || name == "POST_BUILD") && value != ":") {
       rule.has_link_commands = true;
-    } else if (name == "depfile") {
+    } else if (name == "depfile" || name == "DEP_FILE") {
       rule.script.reset();
-      const Ids outputs = rule.outputs;
-      read_depfile(tree_ / join(rule_words(value, '$'), " "));
-      result_.rules.push_back({outputs, {}}); // For the variables that follow.
+      if (!is_in_journal(result_.files[rule.outputs.front()].path))
+        add_listed_inputs(tree_ / join(rule_words(value, '$'), " "), tree_);
     }
   }
 
-  void read_deps_log() {
-    Strings paths;
-    std::map<std::uint32_t, Ids> latest;
-    read_ninja_deps(tree_ / ".ninja_deps", [&](const NinjaDepsRecord& record) {
-      if (record.words.empty())
-        paths.emplace_back(record.path);
+  [[nodiscard]] bool is_in_journal(const fs::path& output) const {
+    return is_existing_file(journal_.depfile_of(output));
+  }
+
+  /// Covers the outputs that the build files know, and so none of an inner build.
+  void read_journal() {
+    journal_.for_each([&](const JournalEntry& entry) {
+      const auto known = ids_.find(entry.output);
+      if (known == ids_.end() || !result_.files[known->second].is_made ||
+          !add_rule(Ids{known->second}))
+        return;
+      add_mentions(replace_all(shell_join(entry.added), "$", "$$"));
+      if (entry.kind == JobKind::Link)
+        add_linked_files(journal_.depfile_of(entry.output), entry.directory);
       else
-        latest[record.words[0]].assign(record.words.begin() + 3, record.words.end());
+        add_listed_inputs(journal_.depfile_of(entry.output), entry.directory);
     });
-    Ids ids;
-    for (const std::string& path : paths)
-      ids.push_back(id_of(path));
-    for (auto& [output, inputs] : latest) {
-      if (output >= ids.size() || !add_rule(Ids{ids[output]}))
-        continue;
-      std::erase_if(inputs, [&](std::uint32_t input) { return input >= ids.size(); });
-      for (std::uint32_t& input : inputs)
-        input = ids[input];
-      result_.rules.back().inputs = std::move(inputs);
-    }
+  }
+
+  /// Adds all that a depfile lists to the inputs of the last rule.
+  void add_listed_inputs(const fs::path& file, const fs::path& working_folder) {
+    for_each_depfile_rule(file, [&](const Strings& words) {
+      const auto colon = std::ranges::find(words, ":");
+      for (auto word = colon; word != words.end(); ++word)
+        if (word != colon)
+          result_.rules.back().inputs.push_back(
+              id_of(word->starts_with('/') ? *word : (working_folder / *word).string()));
+    });
   }
 
   void read_depfile(const fs::path& file) {
-    std::string rule;
-    for_each_long_line(file, [&](std::string_view line) {
-      const bool goes_on = line.ends_with('\\');
-      rule.append(line.substr(0, line.size() - (goes_on ? 1 : 0))) += ' ';
-      if (goes_on)
-        return;
-      if (const Strings words = rule_words(std::exchange(rule, ""), '\\');
-          !words.empty() && words.back() != ":")
-        add_rule(words);
-    });
+    for_each_depfile_rule(file, [&](const Strings& words) { add_rule(words); });
   }
 
   /// A linker writes one path on each line. GNU ld does not escape blanks.
-  void read_linker_list(const fs::path& file, const fs::path& working_folder) {
-    std::optional<bool> is_wanted;
+  void add_linked_files(const fs::path& file, const fs::path& working_folder) {
     for_each_long_line(file, [&](std::string_view line) {
+      if (!line.starts_with(' '))
+        return;
       if (line.ends_with(" \\"))
         line.remove_suffix(2);
-      Strings words = rule_words(line, '\\');
-      std::erase(words, ":");
-      const std::string path = working_folder / join(words, " ");
-      if (!is_wanted)
-        is_wanted = add_rule(Ids{id_of(path)});
-      else if (*is_wanted && line.starts_with(' '))
-        result_.rules.back().inputs.push_back(id_of(path));
+      result_.rules.back().inputs.push_back(
+          id_of(working_folder / join(rule_words(line, '\\'), " ")));
     });
   }
 
@@ -298,6 +301,7 @@ private:
   }
 
   fs::path tree_;
+  Journal journal_;
   Dependencies result_;
   std::unordered_map<std::string, std::uint32_t> ids_;
   std::unordered_map<std::uint64_t, Ids> mentions_; ///< By the command's hash.
@@ -333,40 +337,6 @@ bool Dependencies::delete_outputs(const Rule& rule, const OutFolder& out) const 
     }
   }
   return deleted;
-}
-
-// Version 4, which ninja writes since 1.10. Each record starts with its size; the top bit of that
-// is set for dependencies. A path is padded with zeros, and followed by a checksum.
-void read_ninja_deps(const fs::path& file,
-                     const std::function<void(const NinjaDepsRecord&)>& visit) {
-  constexpr std::string_view header("# ninjadeps\n\4\0\0\0", 16);
-  constexpr std::uint32_t top_bit = 1U << 31;
-  constexpr std::uint32_t largest_record = 1U << 24;
-  std::ifstream input(file, std::ios::binary);
-  std::string bytes;
-  const auto read = [&](std::size_t size) {
-    bytes.resize(size);
-    return static_cast<bool>(input.read(bytes.data(), std::ssize(bytes)));
-  };
-  if (!read(header.size()) || bytes != header)
-    return;
-  std::uint32_t first = 0;
-  for (std::size_t offset = header.size(); read(sizeof first);
-       offset += sizeof first + bytes.size()) {
-    std::memcpy(&first, bytes.data(), sizeof first);
-    const std::uint32_t size = first & ~top_bit;
-    if (size > largest_record || size < (first == size ? 8 : 12) || !read(size))
-      return;
-    NinjaDepsRecord record{.offset = offset};
-    if (first == size) {
-      record.path =
-          std::string_view(bytes).substr(0, std::min<std::size_t>(bytes.find('\0'), size - 4));
-    } else {
-      record.words.resize(size / 4);
-      std::memcpy(record.words.data(), bytes.data(), record.words.size() * 4);
-    }
-    visit(record);
-  }
 }
 
 void fill_empty_depfiles(const fs::path& tree) {

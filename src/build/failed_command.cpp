@@ -1,5 +1,6 @@
 #include "pgo_build/build/failed_command.hpp"
 
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/support/runner.hpp"
 
@@ -8,30 +9,24 @@
 namespace pgo_build {
 namespace {
 
-/// The first of "A && B && ..." that writes `output` through -o.
-std::optional<Command> command_that_writes(const fs::path& output, const std::string& shell_line,
-                                           fs::path folder) {
-  const Strings words = shell_split(shell_line);
-  for (auto start = words.begin(); start != words.end();) {
-    const auto end = std::find(start, words.end(), "&&");
-    if (end - start == 2 && *start == "cd")
-      folder /= start[1];
-    if (const auto flag = std::find(start, end, "-o");
-        end - flag > 1 && (folder / flag[1]).lexically_normal() == output)
-      return Command{.args = {start, end}, .cwd = folder};
-    start = end == words.end() ? end : end + 1;
-  }
-  return std::nullopt;
+/// CMake keeps a target's objects and makefile in CMakeFiles/TARGET.dir.
+std::string target_of(const Strings& words) {
+  constexpr std::string_view start = "CMakeFiles/";
+  for (const std::string& word : words)
+    if (const std::size_t from = word.find(start), to = word.find(".dir/", from);
+        to != std::string::npos && !word.starts_with("-I"))
+      return word.substr(from + start.size(), to - from - start.size());
+  return "";
 }
 
-std::string target_of(const Strings& args) {
-  constexpr std::string_view start = "CMakeFiles/";
-  for (const std::string_view ending : {".link.d", ".dir/"})
-    for (const std::string& word : args)
-      if (const std::size_t from = word.find(start), to = word.find(ending, from);
-          to != std::string::npos && !word.starts_with("-I"))
-        return word.substr(from + start.size(), to - from - start.size());
-  return "";
+FailedCommand from_journal(const JournalEntry& entry) {
+  FailedCommand failed{.kind =
+                           entry.kind == JobKind::Link ? CommandKind::Link : CommandKind::Compile,
+                       .output = entry.output,
+                       .target = entry.target.empty() ? target_of(entry.args) : entry.target,
+                       .command = {.args = entry.launcher, .cwd = entry.directory}};
+  append(failed.command.args, entry.args);
+  return failed;
 }
 
 } // namespace
@@ -58,35 +53,23 @@ void FailureListener::hear(std::string_view line) {
 std::optional<FailedCommand> FailureListener::first(const fs::path& tree) const {
   if (output_.empty())
     return std::nullopt;
+  // Ninja lists a command's further outputs too.
+  const std::string first_output = output_.substr(0, output_.find(' '));
+  for (const std::string& name : {output_, first_output})
+    if (const auto entry = Journal(tree).find(tree / name); entry && !entry->is_external)
+      return from_journal(*entry);
   std::string recipe = shell_line_;
   if (!makefile_.empty())
     recipe = capture({.args = {"make", "-n", "-f", makefile_, output_},
                       .cwd = tree,
                       .env = without_make_flags()})
                  .out;
-  // Ninja lists a command's further outputs too.
-  const std::string first_output = output_.substr(0, output_.find(' '));
   FailedCommand custom{.output = (tree / first_output).lexically_normal(),
                        .target = makefile_.empty() ? first_output : target_of({makefile_}),
                        .command = {.args = shell_split(recipe), .cwd = tree}};
   if (const auto cd = std::ranges::find(custom.command.args, "cd");
       custom.command.args.end() - cd > 1)
     custom.command.cwd /= cd[1];
-  fs::path folder = tree;
-  if (const fs::path script = (tree / makefile_).parent_path() / "link.txt";
-      !makefile_.empty() && contains(recipe, "cmake_link_script") && fs::exists(script)) {
-    recipe = read_file(script);
-    folder = script.parent_path().parent_path().parent_path();
-  }
-  for (const std::string& name : {output_, first_output}) {
-    const fs::path output = (tree / name).lexically_normal();
-    for (const std::string& line : split(recipe, '\n'))
-      if (const auto command = command_that_writes(output, line, folder))
-        if (std::string target = target_of(command->args); !target.empty())
-          return FailedCommand{contains(command->args, "-c") ? CommandKind::Compile
-                                                             : CommandKind::Link,
-                               output, std::move(target), *command};
-  }
   return custom;
 }
 

@@ -193,8 +193,7 @@ private:
     for (const fs::path& file : loadable_files(root))
       if (remove_strip_mark(file))
         prefix.to_strip.push_back(file.lexically_relative(root));
-    const Strings contextual =
-        contextual_link_flags_in(shell_split(cached_value(tree, "PGO_BUILD_LINK_OPTIONS")));
+    const Strings contextual = contextual_link_flags_in(stage_words_in(tree, "LINK_OPTIONS"));
     for (const fs::path& file : files_under(root))
       if (is_plain_file(file) && toolchain.is_clang())
         make_native(file, {toolchain, contextual, tool.jobs}, destdir(), context);

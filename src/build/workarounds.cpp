@@ -8,13 +8,11 @@
 #include <fmt/format.h>
 
 namespace pgo_build {
+
 namespace {
 
-Strings as_option_words(const Strings& words) {
-  Strings spelt;
-  for (const std::string& word : words)
-    spelt.push_back(cmake_option_words({word}));
-  return spelt;
+std::string definition_of(const std::string& name, const Strings& words) {
+  return fmt::format("-DPGO_BUILD_{}={}", name, cmake_option_words(words));
 }
 
 } // namespace
@@ -46,47 +44,41 @@ bool run_experiment(const Command& command, StepContext& context, const LineSink
 
 TargetFlags::TargetFlags(fs::path tree, StepContext& context)
     : tree_(std::move(tree)), context_(context) {
-  for (const char* part : {"COMPILE", "LINK", "LTO_LINK"})
-    append_new(stage_words_,
-               shell_split(cached_value(tree_, fmt::format("PGO_BUILD_{}_OPTIONS", part))));
+  for (const char* name : {"COMPILE_OPTIONS", "LINK_OPTIONS", "LTO_LINK_OPTIONS"})
+    append_new(stage_words_, stage_words_in(tree_, name));
 }
 
 bool TargetFlags::leave_out(const Strings& words, const Strings& targets) {
-  std::map<std::string, Strings> lists;
+  Strings definitions;
   for (const std::string& target : targets)
-    lists["PGO_BUILD_WITHOUT_" + target] = as_option_words(words);
-  return extend_lists(lists);
+    definitions.push_back(extended("WITHOUT_" + target, words));
+  return define(definitions);
 }
 
 bool TargetFlags::uninstrument(const Strings& words, const Strings& targets) {
-  return extend_lists({{"PGO_BUILD_UNINSTRUMENTED", targets},
-                       {"PGO_BUILD_PROFILE_OPTIONS", as_option_words(words)}});
+  return define({extended("UNINSTRUMENTED", targets), extended("PROFILE_OPTIONS", words)});
 }
 
 bool TargetFlags::link_last(const Strings& words, const std::string& target) {
-  const std::string name = "PGO_BUILD_LINK_LAST_" + target;
-  return cached_value(tree_, name).empty() && extend_lists({{name, words}});
+  const std::string name = "LINK_LAST_" + target;
+  return stage_words_in(tree_, name).empty() && define({definition_of(name, words)});
 }
 
 bool TargetFlags::keep_in_links(const Strings& words, const Strings& targets) {
   Strings definitions;
   for (const std::string& target : targets) {
-    const std::string name = "PGO_BUILD_LINK_OPTIONS_OF_" + target;
-    Strings kept = shell_split(cached_value(tree_, name));
+    const std::string name = "LINK_OPTIONS_OF_" + target;
+    Strings kept = stage_words_in(tree_, name);
     std::erase_if(kept, [&](const std::string& word) { return !contains(words, word); });
-    definitions.push_back(fmt::format("-D{}={}", name, cmake_option_words(kept)));
+    definitions.push_back(definition_of(name, kept));
   }
   return define(definitions);
 }
 
-bool TargetFlags::extend_lists(const std::map<std::string, Strings>& lists) {
-  Strings definitions;
-  for (const auto& [name, items] : lists) {
-    Strings list = split(cached_value(tree_, name), ';');
-    append_new(list, items);
-    definitions.push_back(fmt::format("-D{}={}", name, join(list, ";")));
-  }
-  return define(definitions);
+std::string TargetFlags::extended(const std::string& name, const Strings& more) const {
+  Strings words = stage_words_in(tree_, name);
+  append_new(words, more);
+  return definition_of(name, words);
 }
 
 bool TargetFlags::define(const Strings& definitions) {

@@ -1,6 +1,7 @@
 #include "pgo_build/cmake/variables.hpp"
 
 #include "pgo_build/support/error.hpp"
+#include "pgo_build/support/quote.hpp"
 #include "pgo_build/support/runner.hpp"
 
 #include <fmt/format.h>
@@ -54,6 +55,10 @@ std::string cached_value(const fs::path& build, const std::string& name) {
       value = line.substr(line.find('=') + 1);
   });
   return value;
+}
+
+Strings stage_words_in(const fs::path& build, const std::string& name) {
+  return shell_split(cached_value(build, "PGO_BUILD_" + name));
 }
 
 InitialCache read_initial_cache(const fs::path& file, const fs::path& source) {

@@ -63,8 +63,7 @@ private:
   [[nodiscard]] const BoundWorkload& baseline() const { return variants.at(baseline_name); }
 
   WorkloadResult run_once(const std::string& name, Output output, StepContext& context) const {
-    Recorder none;
-    WorkloadResult result = run_workload(variants.at(name), none, context, output);
+    WorkloadResult result = time_once(plan, variants.at(name), output, context);
     if (!result.failure)
       return result;
     Strings evidence = result.failure->evidence;

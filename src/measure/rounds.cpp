@@ -102,6 +102,15 @@ void time_round(Strings variants, std::mt19937& random,
   }
 }
 
+WorkloadResult time_once(const Plan& plan, const BoundWorkload& bound, Output output,
+                         StepContext& context) {
+  Recorder none;
+  WorkloadResult result = run_workload(bound, none, context, output);
+  if (const auto& clock = plan.request.measure.clock)
+    result.seconds = clock(bound.variant->files);
+  return result;
+}
+
 void level_page_cache(const Variant& variant) {
   for (const auto& [target, file] : variant.files)
     if (fs::is_regular_file(file))

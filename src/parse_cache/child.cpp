@@ -22,26 +22,41 @@ MemoryFile::MemoryFile(std::string_view contents)
   file_.write(contents, "a file in memory");
 }
 
-ChildResult run_child(const Strings& command, const MemoryFile* output) {
-  const MemoryFile errors;
+int run_forked(const std::function<int()>& work) {
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0)
-    throw system_failure("cannot start " + command.front());
+    throw system_failure("cannot start a process");
   if (child == 0) {
     // make signals its own children, not their group.
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (::getppid() != parent)
-      ::_exit(127);
-    ::dup2(errors.descriptor(), STDERR_FILENO);
-    if (output != nullptr)
-      ::dup2(output->descriptor(), STDOUT_FILENO);
-    become(command);
+    ::_exit(::getppid() == parent ? reporting_errors(work) : 127);
   }
   int status = 0;
   while (::waitpid(child, &status, 0) < 0)
     if (errno != EINTR)
-      throw system_failure("cannot wait for " + command.front());
+      throw system_failure("cannot wait for a process");
+  return status;
+}
+
+int reporting_errors(const std::function<int()>& work) {
+  try {
+    return work();
+  } catch (const std::exception& exception) {
+    const Error error = as_error(exception);
+    print_errors("pgo-build-cc: error: " + error.render() + "\n");
+    return static_cast<int>(error.code);
+  }
+}
+
+ChildResult run_child(const Strings& command, const MemoryFile* output) {
+  const MemoryFile errors;
+  const int status = run_forked([&]() -> int {
+    ::dup2(errors.descriptor(), STDERR_FILENO);
+    if (output != nullptr)
+      ::dup2(output->descriptor(), STDOUT_FILENO);
+    become(command);
+  });
   return {status, errors.contents()};
 }
 

@@ -131,11 +131,16 @@ Strings Compile::command() const {
   return all;
 }
 
-Compile read_compile(const Strings& command) {
-  Compile compile{.compiler = command.at(0), .args = {command.begin() + 1, command.end()}};
+Strings with_response_files_expanded(const Strings& words) {
   Strings expanded;
   Strings open_files;
-  expand_response_files(compile.args, open_files, expanded);
+  expand_response_files(words, open_files, expanded);
+  return expanded;
+}
+
+Compile read_compile(const Strings& command) {
+  Compile compile{.compiler = command.at(0), .args = {command.begin() + 1, command.end()}};
+  const Strings expanded = with_response_files_expanded(compile.args);
   for (std::span<const std::string> rest = expanded; !rest.empty();) {
     const Flag& flag = compile.flags.emplace_back(read_flag(rest));
     rest = rest.subspan(flag.words.size());

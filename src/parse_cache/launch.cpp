@@ -34,7 +34,7 @@ class CompileLaunch {
 public:
   CompileLaunch(const Strings& command, ParseCacheSettings settings)
       : compile_(read_compile(command)), settings_(std::move(settings)),
-        takes_notes_(needs_notes(compile_) && environment(behind_ccache).empty()) {
+        takes_notes_(needs_notes(compile_) && !is_behind_ccache()) {
     remove_notes(compile_);
     if (takes_notes_)
       request_trace(compile_);
@@ -127,17 +127,10 @@ private:
 
 } // namespace
 
-int launch_compile(const Strings& args) {
-  constexpr std::string_view via = "--via=";
-  Strings launcher;
-  auto word = args.begin();
-  for (; word != args.end() && word->starts_with(via); ++word)
-    launcher.push_back(word->substr(via.size()));
-  if (word == args.end() || word->starts_with('-'))
-    throw bad_input("no compiler to run",
-                    "pgo-build runs this program itself, as a compiler launcher",
-                    {"usage: pgo-build-cc [--via=WORD]... COMPILER ARGS..."});
-  const CompileLaunch launch(Strings(word, args.end()), read_parse_cache_settings());
+bool is_behind_ccache() { return !environment(behind_ccache).empty(); }
+
+int launch_compile(const Strings& launcher, const Strings& command) {
+  const CompileLaunch launch(command, read_parse_cache_settings());
   return launcher.empty() ? launch.run() : launch.run_through(launcher);
 }
 

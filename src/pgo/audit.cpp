@@ -1,7 +1,7 @@
 #include "pgo_build/pgo/audit.hpp"
 
 #include "pgo_build/build/stage.hpp"
-#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/profile/profile.hpp"
 #include "pgo_build/support/hash.hpp"
@@ -45,10 +45,9 @@ public:
         add_notes(file, sources);
   }
 
-  void add_external(const CompileEntry& compile) {
-    const auto flag = std::ranges::find(compile.args, "-o");
-    if (const fs::path notes = compile.directory / (flag[1] + ".pgo-notes"); fs::exists(notes))
-      add_notes(notes, {compile.source.lexically_normal()});
+  void add_external(const JournalEntry& compile) {
+    if (const fs::path notes = compile.output.string() + ".pgo-notes"; fs::exists(notes))
+      add_notes(notes, {compile.source});
   }
 
   /// The key is a hash of the name, and for a static function of its file too.
@@ -102,8 +101,9 @@ struct Audit {
     ProfiledFunctions functions(profile, {context, llvm_profdata});
     CodeModel(tree).for_each_needed(targets,
                                     [&](const Target& target) { functions.add_target(target); });
-    for_each_external_compile(tree,
-                              [&](const CompileEntry& entry) { functions.add_external(entry); });
+    for (const JournalEntry& compile : Journal(tree).compiles())
+      if (compile.is_external)
+        functions.add_external(compile);
     if (!functions.has_notes)
       throw failure("no compile of the optimized build read the profile",
                     "let the project keep the compile options and the compiler launcher that it is "

@@ -1,6 +1,6 @@
 // Measures how much of its profile a GCC build really used.
 #include "pgo_build/build/stage.hpp"
-#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/audit.hpp"
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/profile/profile.hpp"
@@ -81,11 +81,11 @@ struct GccAudit {
 
   Outcome<Applied> run(StepContext& context) const {
     std::vector<ProfiledObject> objects = hot_objects(context);
-    const std::map<fs::path, CompileEntry> compiles = compiles_by_object();
+    const std::map<fs::path, JournalEntry> compiles = compiles_by_object();
     const KeptModules modules(tree);
     for (ProfiledObject& object : objects) {
       const auto compile = compiles.find(object_of_gcda(object.name, tree).lexically_normal());
-      if (compile != compiles.end() && fs::exists(compile->first))
+      if (compile != compiles.end())
         modules.during(context.out(),
                        [&] { measure(object, compile->second, compile->first, context); });
     }
@@ -115,20 +115,22 @@ private:
     return objects;
   }
 
-  [[nodiscard]] std::map<fs::path, CompileEntry> compiles_by_object() const {
-    std::map<fs::path, CompileEntry> compiles;
-    for (const CompileEntry& entry : read_compile_commands(tree, ""))
-      if (const auto flag = std::ranges::find(entry.args, "-o"); entry.args.end() - flag > 1)
-        compiles[(entry.directory / flag[1]).lexically_normal()] = entry;
+  [[nodiscard]] std::map<fs::path, JournalEntry> compiles_by_object() const {
+    std::map<fs::path, JournalEntry> compiles;
+    for (const JournalEntry& entry : Journal(tree).compiles())
+      compiles[entry.output] = entry;
     return compiles;
   }
 
-  static void measure(ProfiledObject& object, const CompileEntry& compile, const fs::path& file,
+  static void measure(ProfiledObject& object, const JournalEntry& compile, const fs::path& file,
                       StepContext& context) {
-    Command command{.args = compile.args, .cwd = compile.directory, .env = {{"LC_ALL", "C"}}};
+    Command command{
+        .args = compile.args_without_depfile(), .cwd = compile.directory, .env = {{"LC_ALL", "C"}}};
     // Only the ending may differ, since the rest is part of a static function's number.
-    std::string& output = std::ranges::find(command.args, "-o")[1];
-    output = fs::path(output).replace_extension(".audit");
+    for (std::size_t i = 1; i < command.args.size(); ++i)
+      if (command.args[i - 1] == "-o" ||
+          (command.args[i].starts_with("-o") && command.args[i] != "-o"))
+        command.args[i] = fs::path(command.args[i]).replace_extension(".audit");
     // Slim LTO output stops before the costly passes.
     append(command.args, {"-S", "-flto", "-fno-fat-lto-objects", "-fdump-ipa-profile=stdout",
                           "-Wmissing-profile", "-Wno-error", "-fdiagnostics-plain-output"});

@@ -1,5 +1,5 @@
 // Finds the code that a build makes and links into a product, but compiles without the profile.
-#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/review.hpp"
 #include "pgo_build/support/elf.hpp"
 
@@ -57,9 +57,12 @@ public:
         target_by_object_dir_[target.object_dir] = target.name;
       runs_other_builds_ = runs_other_builds_ || target.type == "UTILITY";
     });
-    for_each_external_compile(tree, [&](const CompileEntry& compile) {
-      external_objects_.insert(fs::path(std::ranges::find(compile.args, "-o")[1]).filename());
-    });
+    for (const JournalEntry& compile : Journal(tree).compiles()) {
+      if (compile.is_external)
+        external_objects_.insert(compile.output.filename());
+      else if (reads_a_profile(join(compile.args, " ")))
+        objects_with_profile_[compile.source].push_back(compile.output);
+    }
     for (const std::string& product : products)
       if (model_.has(product))
         pending_.push_back(product);
@@ -80,7 +83,12 @@ private:
   void add_target(const Target& target) {
     const bool on_purpose = contains(request_.pipeline.uninstrumented, target.name);
     for (const CompileGroup& group : model_.compile_groups(target.name)) {
-      for (const fs::path& source : reads_a_profile(group.flags) ? Paths() : group.sources) {
+      for (const fs::path& source : group.sources) {
+        const auto is_own = [&](const fs::path& object) {
+          return is_within(object, target.object_dir);
+        };
+        if (std::ranges::any_of(objects_with_profile_[source.lexically_normal()], is_own))
+          continue;
         paths.insert(source);
         if (!on_purpose && !group.language.starts_with("ASM"))
           names.insert(fmt::format("{} ({})", source.filename().string(), group.language));
@@ -128,6 +136,7 @@ private:
   CodeModel model_;
   std::map<fs::path, std::string> target_by_file_;
   std::map<fs::path, std::string> target_by_object_dir_;
+  std::map<fs::path, Paths> objects_with_profile_; ///< By source.
   std::set<std::string> external_objects_;
   bool runs_other_builds_ = false;
   Strings pending_;

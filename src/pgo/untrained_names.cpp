@@ -1,6 +1,6 @@
 #include "pgo_build/pgo/untrained_names.hpp"
 
-#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/profile/inlined_blocks.hpp"
 #include "pgo_build/support/elf.hpp"
 
@@ -24,18 +24,15 @@ InlinedBlocks find_inlined_blocks(const std::string& name, const fs::path& tree)
   const std::string symbol = name.substr(split + 1);
   const fs::path file = split == std::string::npos ? "" : name.substr(0, split);
   InlinedBlocks blocks(symbol);
-  if (!fs::exists(tree / "compile_commands.json"))
-    return blocks;
-  for (CompileEntry& compile : read_compile_commands(tree, file.filename())) {
-    const auto flag = std::ranges::find(compile.args, "-o");
-    if (compile.args.end() - flag < 2 || !defines_function(compile.directory / flag[1], symbol))
+  for (const JournalEntry& entry : Journal(tree).compiles(file.filename())) {
+    if (!defines_function(entry.output, symbol))
       continue;
-    flag[1] = "/dev/null";
+    Command compile{.args = entry.args_without_depfile(), .cwd = entry.directory};
+    append(compile.args, {"-o", "/dev/null"});
     append(compile.args, {"-w", "-g1", "-fdebug-info-for-profiling", "-S", "-emit-llvm", "-mllvm",
                           "-print-before=instrprof"});
     // The step's own runner would copy all of the IR into the log.
-    Runner().run({compile.args, compile.directory},
-                 {.on_line = [&](std::string_view line) { blocks.add_line(line); }});
+    Runner().run(compile, {.on_line = [&](std::string_view line) { blocks.add_line(line); }});
     break;
   }
   return blocks;

@@ -8,10 +8,10 @@
 namespace pgo_build {
 
 Strings stage_launcher(const Request& request, const Tools& tools, StageKind stage) {
-  if (!tools.compiler_of(stage).is_clang())
-    return tools.launcher;
-  // Even without its cache, pgo-build-cc notes which functions found their profile.
   Strings words{Layout{request.out}.launcher()};
+  // LLVM hands its launcher on to inner builds, and stage1 has no flags that need respelling.
+  if (!tools.compiler_of(stage).is_clang() && stage != StageKind::Stage1)
+    words.emplace_back("--plain");
   for (const std::string& word : tools.launcher)
     words.push_back("--via=" + word);
   return words;

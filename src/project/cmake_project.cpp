@@ -1,14 +1,14 @@
 #include "pgo_build/project/cmake_project.hpp"
 
-#include "pgo_build/cmake/compile_commands.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/plan/layout.hpp"
+#include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
 namespace pgo_build {
 namespace {
 
-/// The list of the words among `flags` that write or read a profile, and are not the user's.
+/// The words among `flags` that write or read a profile, and are not the user's.
 std::string profile_words(const Flags& flags, const CmakeSettings& own) {
   Strings words;
   for (const Strings* list : {&flags.compile, &flags.link, &flags.lto_link})
@@ -16,13 +16,13 @@ std::string profile_words(const Flags& flags, const CmakeSettings& own) {
       if (!contains(own.cflags, flag) && !contains(own.ldflags, flag) &&
           (flag.starts_with("-fprofile-") || flag.starts_with("-fcs-profile-") ||
            flag.starts_with("-Wl,--wrap") || contains(flag, "/profile_runtime")))
-        append_new(words, {cmake_option_words({flag})});
-  return join(words, ";");
+        append_new(words, {flag});
+  return cmake_option_words(words);
 }
 
 /// Leads a build that the build starts to the scripts of caches/stage-external.cmake.
 Environment external_environment(const fs::path& tree) {
-  const fs::path folder = external_compilers(tree);
+  const fs::path folder = tree / "pgo-build-compilers";
   // By name, since make and configure scripts would cut a path at its blanks.
   return {{"PATH", folder.string() + ":" + environment("PATH")},
           {"CC", "cc"},
@@ -67,7 +67,7 @@ public:
     pass("LAUNCHER", join(stage_launcher(request_, tools_, stage.kind), ";"));
     pass("EMULATOR", join(tools_.compiler.emulator, ";"));
     if (!request_.pipeline.uninstrumented.empty()) {
-      pass("UNINSTRUMENTED", join(request_.pipeline.uninstrumented, ";"));
+      pass("UNINSTRUMENTED", join(request_.pipeline.uninstrumented, " "));
       pass("PROFILE_OPTIONS", profile_words(flags, settings_for(request_.pipeline, stage.kind)));
     }
     if (request_.pipeline.external_projects) {
@@ -115,7 +115,7 @@ public:
   }
 
 private:
-  /// What caches/stage-compiler.sh needs, as shell assignments.
+  /// What the scripts of caches/stage-external.cmake need, as shell assignments.
   [[nodiscard]] std::string external_settings(const StageSpec& stage, const Flags& flags) const {
     const Toolchain& compiler = tools_.compiler;
     const auto driver = [&](const fs::path& program, const char* otherwise) {
@@ -123,19 +123,17 @@ private:
       append(words, compiler.target_flags);
       return shell_join(words);
     };
-    Strings link = flags.link;
-    if (does_lto(stage.lto))
-      append(link, flags.lto_link);
+    Strings options = stage_launcher(request_, tools_, stage.kind);
+    options.front() = "--external";
     const std::map<std::string, std::string> values{
-        {"script", layout_.cache_file("stage-compiler.sh")},
         {"tree", layout_.tree(stage.name)},
         {"cc", driver(compiler.cc, "cc")},
         {"cxx", driver(compiler.cxx, "c++")},
         {"ar", compiler.ar.empty() ? "ar" : shell_quote(compiler.ar.string())},
         {"ranlib", compiler.ranlib.empty() ? "ranlib" : shell_quote(compiler.ranlib.string())},
-        {"launcher", shell_join(stage_launcher(request_, tools_, stage.kind))},
-        {"compile", shell_join(flags.compile)},
-        {"link", shell_join(link)}};
+        {"options", shell_join(options)},
+        // An inner build does not see its flags change, so new ones must empty the tree.
+        {"flags", hash_text(to_text(Json{flags.compile, flags.link, flags.lto_link}))}};
     Strings assignments;
     for (const auto& [name, value] : values)
       assignments.push_back(name + "=" + shell_quote(value));

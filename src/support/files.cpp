@@ -135,6 +135,11 @@ void write_if_changed(const fs::path& file, std::string_view contents) {
     write_file(file, contents);
 }
 
+void touch(const fs::path& file) {
+  if (::utimensat(AT_FDCWD, file.c_str(), nullptr, 0) != 0)
+    throw system_failure("cannot set the date of " + file.string());
+}
+
 void write_link(const fs::path& link, const fs::path& target) {
   if (real_path(link) != real_path(target))
     publish(link, [&](const fs::path& unfinished) {

@@ -89,9 +89,8 @@ private:
 
   WorkloadResult run_side(const Pair& pair, bool challenger, Output output,
                           StepContext& context) const {
-    Recorder none;
     WorkloadResult result =
-        run_workload(challenger ? pair.challenger : pair.best, none, context, output);
+        time_once(plan, challenger ? pair.challenger : pair.best, output, context);
     if (result.failure && challenger)
       throw Disqualified(result.failure->what());
     if (result.failure)

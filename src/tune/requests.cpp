@@ -1,6 +1,6 @@
 #include "pgo_build/tune/requests.hpp"
 
-#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/project/program_links.hpp"
 #include "pgo_build/recipe/reading.hpp"
@@ -13,12 +13,10 @@ namespace {
 
 std::string usual_opt_level(const fs::path& tree) {
   std::map<std::string, std::size_t> counts{{"-O3", 0}};
-  if (fs::exists(tree / "compile_commands.json")) {
-    for (const CompileEntry& entry : read_compile_commands(tree, "")) {
-      const auto last = std::find_if(entry.args.rbegin(), entry.args.rend(),
-                                     [](const std::string& arg) { return arg.starts_with("-O"); });
-      ++counts[last == entry.args.rend() ? "-O0" : *last];
-    }
+  for (const JournalEntry& entry : Journal(tree).compiles()) {
+    const auto last = std::find_if(entry.args.rbegin(), entry.args.rend(),
+                                   [](const std::string& arg) { return arg.starts_with("-O"); });
+    ++counts[last == entry.args.rend() ? "-O0" : *last];
   }
   if (counts.contains(fast_math_level))
     return fast_math_level;

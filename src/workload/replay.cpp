@@ -1,6 +1,6 @@
 #include "pgo_build/workload/replay.hpp"
 
-#include "pgo_build/cmake/compile_commands.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/flags.hpp"
@@ -10,10 +10,9 @@
 namespace pgo_build {
 namespace {
 
-bool was_compiled(const CompileEntry& entry) {
-  const auto output = std::ranges::find(entry.args, "-o");
-  return entry.args.end() - output > 1 && fs::exists(entry.directory / output[1]) &&
-         fs::exists(entry.source) && !contains(entry.source.string(), "cmake_pch");
+bool is_worth_replaying(const JournalEntry& entry) {
+  return fs::exists(entry.source) && !contains(entry.source.string(), "cmake_pch") &&
+         to_lower(entry.source.extension().string()) != ".s";
 }
 
 /// The entry's flags without its output, its stage's flags, or a header precompiled with those.
@@ -48,9 +47,9 @@ Strings pinned_flags(const CmakeInvocation& builds, bool is_c) {
 
 std::vector<Command> replayed_compiles(const Replay& replay, const Variant& variant,
                                        const fs::path& scratch) {
-  std::multimap<std::uintmax_t, CompileEntry, std::greater<>> by_size;
-  for (CompileEntry& entry : read_compile_commands(variant.replay_tree, replay.under))
-    if (was_compiled(entry) && to_lower(entry.source.extension().string()) != ".s")
+  std::multimap<std::uintmax_t, JournalEntry, std::greater<>> by_size;
+  for (JournalEntry& entry : Journal(variant.replay_tree).compiles(replay.under))
+    if (is_worth_replaying(entry))
       by_size.emplace(fs::file_size(entry.source), std::move(entry));
   if (replay.middling)
     by_size.erase(by_size.begin(), std::next(by_size.begin(), std::ssize(by_size) / 2));
@@ -62,7 +61,7 @@ std::vector<Command> replayed_compiles(const Replay& replay, const Variant& vari
     const char* compiler = is_c ? "CMAKE_C_COMPILER" : "CMAKE_CXX_COMPILER";
     Command command{.args = {variant.compiles_with.value(compiler).value_or("")},
                     .cwd = entry.directory};
-    append(command.args, portable_flags(entry.args));
+    append(command.args, portable_flags(entry.args_without_depfile()));
     append(command.args, pinned_flags(variant.compiles_with, is_c));
     append(command.args, replay.flags);
     const std::string name = hash_text(entry.source.string() + shell_join(replay.flags));

@@ -2,6 +2,7 @@
 #include "harness/scratch.hpp"
 #include "pgo_build/cmake/invocation.hpp"
 #include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -84,24 +85,21 @@ TEST(Invocation, CMakeReadsBackAnyValue) {
 std::pair<Strings, Strings> options_as_received(const Strings& words, Generator generator) {
   const Scratch scratch;
   scratch.write("main.c", "");
-  scratch.write("show.sh", "to=$1; shift; printf '%s\\n' \"$@\" > \"${0%/*}/$to\"");
   scratch.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
     project(quoting C)
-    set(CMAKE_C_COMPILE_OBJECT "sh ${CMAKE_SOURCE_DIR}/show.sh compile <FLAGS>" "touch <OBJECT>")
-    set(CMAKE_C_LINK_EXECUTABLE "sh ${CMAKE_SOURCE_DIR}/show.sh link <LINK_FLAGS>")
-    set(CMAKE_DEPFILE_FLAGS_C "")
+    set(CMAKE_C_COMPILER_LAUNCHER true)
+    set(CMAKE_C_LINKER_LAUNCHER true)
     add_executable(app main.c))");
   CmakeInvocation invocation(generator, scratch.path(), scratch / "build");
   invocation.add_flag("CMAKE_PROJECT_INCLUDE", checkout_path("caches/stage-flags.cmake"));
+  invocation.add_flag("PGO_BUILD_LAUNCHER", built_program("pgo-build-cc").string() + ";--plain");
   invocation.add_flag("PGO_BUILD_COMPILE_OPTIONS", cmake_option_words(words));
   invocation.add_flag("PGO_BUILD_LINK_OPTIONS", cmake_option_words(words));
   output_of({.args = invocation.to_args(), .env = {{"CFLAGS", ""}, {"LDFLAGS", ""}}});
   output_of({.args = {"cmake", "--build", invocation.build}});
-  Strings link = split(read_file(scratch / "link"), '\n');
-  std::erase_if(link, [](const std::string& word) { return contains(word, "--dependency-file"); });
-  if (link.at(0).starts_with('@'))
-    link = shell_split(read_file(invocation.build / link[0].substr(1)));
-  return {split(read_file(scratch / "compile"), '\n'), link};
+  const Journal journal(invocation.build);
+  return {journal.find(invocation.build / "CMakeFiles/app.dir/main.c.o").value().added,
+          journal.find(invocation.build / "app").value().added};
 }
 
 TEST(OptionWords, ReachTheCompilerAndTheLinkerWhole) {
@@ -110,14 +108,10 @@ TEST(OptionWords, ReachTheCompilerAndTheLinkerWhole) {
   for (const char first : letters)
     for (const char second : letters)
       words.push_back(std::string("-x") + first + second + "a)");
-  Strings without_dollars = words;
-  std::erase_if(without_dollars, [](const std::string& word) { return contains(word, "$"); });
   for (const Generator generator : {Generator::Ninja, Generator::Make}) {
-    for (const Strings& given : {words, without_dollars}) {
-      const auto [compile, link] = options_as_received(given, generator);
-      EXPECT_EQ(join(compile, "\n"), join(given, "\n"));
-      EXPECT_EQ(join(link, "\n"), join(given, "\n"));
-    }
+    const auto [compile, link] = options_as_received(words, generator);
+    EXPECT_EQ(join(compile, "\n"), join(words, "\n"));
+    EXPECT_EQ(join(link, "\n"), join(words, "\n"));
   }
 }
 

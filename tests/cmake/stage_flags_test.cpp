@@ -1,6 +1,7 @@
-// What caches/stage-flags.cmake makes of the things that projects do, read from ninja's commands.
+// What caches/stage-flags.cmake makes of the things that projects do, read from the journal.
 #include "harness/scratch.hpp"
 #include "pgo_build/cmake/invocation.hpp"
+#include "pgo_build/journal/journal.hpp"
 
 #include <gmock/gmock.h>
 
@@ -22,6 +23,9 @@ protected:
     invocation.add_flag("CMAKE_C_COMPILER", find_program("gcc"));
     invocation.add_flag("CMAKE_C_COMPILER_FORCED", "ON");
     invocation.add_flag("CMAKE_PROJECT_INCLUDE", checkout_path("caches/stage-flags.cmake"));
+    invocation.add_flag("PGO_BUILD_LAUNCHER", built_program("pgo-build-cc").string() + ";--plain");
+    for (const char* launcher : {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_C_LINKER_LAUNCHER"})
+      invocation.add_flag(launcher, "true");
     for (const auto& [name, value] : values)
       invocation.add_flag("PGO_BUILD_" + name, value);
     return capture({.args = invocation.to_args()});
@@ -30,7 +34,10 @@ protected:
   /// The command that makes a file of the tree.
   [[nodiscard]] std::string command_of(const std::string& file,
                                        const std::string& tree = "build") const {
-    return output_of({.args = {"ninja", "-t", "commands", "-s", file}, .cwd = scratch_ / tree});
+    const Strings lines = split(
+        output_of({.args = {"ninja", "-t", "commands", "-s", file}, .cwd = scratch_ / tree}), '\n');
+    output_of({.args = {"sh", "-c", lines.at(0)}, .cwd = scratch_ / tree});
+    return join(Journal(scratch_ / tree).find(scratch_ / tree / file).value().args, " ");
   }
 
   Scratch scratch_;
@@ -54,8 +61,8 @@ TEST_F(StageFlags, ComeAfterWhatLibrariesPassOnAndLeaveTheProjectItsPools) {
                                      {"LTO_LINK_OPTIONS", "-flto=2"},
                                      {"LINK_JOBS", "3"}});
   ASSERT_EQ(result.err, "");
-  EXPECT_THAT(command_of("CMakeFiles/app.dir/main.c.o"), HasSubstr("-O1 -O3"));
-  EXPECT_THAT(command_of("CMakeFiles/core.dir/main.c.o"), HasSubstr("-O1 -O3"));
+  EXPECT_THAT(command_of("CMakeFiles/app.dir/main.c.o"), ContainsRegex("-O1 .* -O3$"));
+  EXPECT_THAT(command_of("CMakeFiles/core.dir/main.c.o"), ContainsRegex("-O1 .* -O3$"));
   EXPECT_THAT(command_of("app"), ContainsRegex("-flto .*-flto=2.*=gold +-fuse-ld=lld"));
   EXPECT_THAT(command_of("alone"), Not(HasSubstr("-flto")));
   EXPECT_THAT(read_file(scratch_ / "build/exported.cmake"), Not(HasSubstr("pgo_build")));
@@ -73,14 +80,36 @@ TEST_F(StageFlags, LeaveCountersAndSearchPathsToTheTargetsThatCanHaveThem) {
                                     {{"COMPILE_OPTIONS", "-fprofile-generate -g -pipe"},
                                      {"LINK_OPTIONS", "-fprofile-generate"},
                                      {"PROFILE_OPTIONS", "-fprofile-generate"},
-                                     {"UNINSTRUMENTED", "bare;user"},
+                                     {"UNINSTRUMENTED", "bare user"},
                                      {"WITHOUT_user", "-pipe"},
                                      {"LINK_LAST_user", "-lm"}});
   ASSERT_EQ(result.err, "");
   EXPECT_THAT(command_of("CMakeFiles/archive.dir/main.c.o"), HasSubstr("-fprofile-generate"));
-  EXPECT_THAT(command_of("CMakeFiles/user.dir/main.c.o"), ContainsRegex("gcc +-g -MD"));
+  EXPECT_THAT(command_of("CMakeFiles/user.dir/main.c.o"), testing::EndsWith("main.c -g"));
   EXPECT_THAT(command_of("user"), ContainsRegex("-fprofile-generate.*ORIGIN.* -lm"));
   EXPECT_THAT(command_of("bare"), Not(ContainsRegex("-fprofile|ORIGIN")));
+}
+
+TEST_F(StageFlags, ChangeTheCommandsOfOnlyTheTargetsThatTheyAreFor) {
+  const auto commands_under = [&](const CacheValues& values) {
+    EXPECT_EQ(configure("add_executable(a main.c)\nadd_executable(b main.c)", values).err, "");
+    return split(
+        output_of({.args = {"ninja", "-t", "commands", "a", "b"}, .cwd = scratch_ / "build"}),
+        '\n');
+  };
+  Strings former = commands_under({});
+  // For each change: whether the compile and the link of a, then those of b, must run again.
+  for (const auto& [name, expected] : {std::pair("COMPILE_OPTIONS", "1010"),
+                                       {"LINK_OPTIONS", "0101"},
+                                       {"LINK_LAST_b", "0001"},
+                                       {"WITHOUT_a", "1100"}}) {
+    const Strings now = commands_under({{name, "-g"}});
+    std::string changed;
+    for (std::size_t i = 0; i < now.size(); ++i)
+      changed += now[i] == former.at(i) ? '0' : '1';
+    EXPECT_EQ(changed, expected) << name;
+    former = now;
+  }
 }
 
 TEST_F(StageFlags, AreRefusedToACompilerThatTheProjectNamesLate) {

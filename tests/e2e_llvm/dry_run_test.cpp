@@ -137,7 +137,7 @@ TEST(LlvmDryRun, ALauncherGoesToEveryStageButTraining) {
     EXPECT_THAT(dry.configure(stage), Contains(EndsWith("pgo-build-cc;--via=ccache"))) << stage;
   EXPECT_THAT(dry.configure("instrumentation_run"), Not(Contains(HasSubstr("ccache"))));
   EXPECT_THAT(DryRun(Checkout(), {"--launcher=ccache", "--compiler=gcc"}).configure("stage1"),
-              Contains("-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"));
+              Contains(EndsWith("pgo-build-cc;--via=ccache")));
 }
 
 TEST(LlvmDryRun, PlansLbrOnAnyMachineWithTheGluesSettings) {

@@ -132,7 +132,7 @@ TEST_F(Stored, OneCommandKeepsTheFolderFresh) {
   EXPECT_EQ(fresh.report.at("revision").get<std::string>() + "\n",
             output_of({.args = {"git", "rev-parse", "HEAD"}, .cwd = project.source}));
   EXPECT_EQ(fresh.report.at("profile_applied"), 1.0);
-  EXPECT_THAT(read_file(project.out / "optimized/build.ninja"), Not(HasSubstr("pgo-profile/")));
+  EXPECT_THAT(read_file(project.out / "optimized/build.ninja"), Not(HasSubstr("-fprofile-use")));
   EXPECT_EQ(exported(), first);
 
   change_a_hot_function();

@@ -78,6 +78,20 @@ target_link_libraries(app ${CMAKE_BINARY_DIR}/a-build/liba.a ${CMAKE_BINARY_DIR}
   EXPECT_TRUE(mentions(sections(), {".text.unlikely"}));
 }
 
+TEST(ExternalProjects, MayCompileAndLinkInOneCommand) {
+  const Project project;
+  project.write("inner/main.c", read_file(project.source / "main.c"));
+  project.write("inner/Makefile", "app: main.c\n\t$(CC) -O2 -Werror -oapp main.c -lm\n");
+  project.cmake(R"(include(ExternalProject)
+ExternalProject_Add(inner URL ${CMAKE_SOURCE_DIR}/inner SOURCE_DIR made BUILD_IN_SOURCE ON
+  CONFIGURE_COMMAND "" BUILD_COMMAND make INSTALL_COMMAND "")
+install(PROGRAMS ${CMAKE_BINARY_DIR}/made/app DESTINATION bin))");
+  project.pipeline(R"({"targets": ["inner"], "external_projects": true,
+                       "train": [{"shell": "${build}/made/app 1000"}]})");
+  EXPECT_EQ(project.succeed().report["profile_applied"], 1.0);
+  EXPECT_EQ(project.succeed({"--compiler=gcc"}).report["profile_applied"], 1.0);
+}
+
 TEST(ExternalProjects, ThatAreAllOfASuperbuildShipWhatItInstalls) {
   const Project project;
   project.write("inner/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)

@@ -2,6 +2,7 @@
 // random edits each set-up takes, PGO_BUILD_EDIT_SEED which.
 #include "e2e_reruns/editable_project.hpp"
 #include "harness/matchers.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/support/hash.hpp"
 
 #include <fmt/format.h>
@@ -83,9 +84,14 @@ TEST_F(Current, ANewCheckoutRecompilesOnlyWhatDiffers) {
   EXPECT_EQ(expect_current().ran(), Strings());
   check_out_anew();
   turn("source");
+  const fs::file_time_type start = fs::last_write_time(project.source / "CMakeLists.txt");
   expect_current();
-  const std::string log = read_file(project.out / "logs/instrumented.build.log");
-  EXPECT_TRUE(contains(log, "other.c.o") && !contains(log, "main.c.o")) << log;
+  Strings compiled;
+  const Journal journal(project.out / "instrumented");
+  for (const JournalEntry& compile : journal.compiles())
+    if (fs::last_write_time(journal.entry_file(compile.output)) > start)
+      compiled.push_back(compile.source.filename());
+  EXPECT_EQ(compiled, (Strings{"embeds.c", "other.c"})) << "the first may embed anything";
 }
 
 TEST(Rerun, NeverDatesASourceThroughALinkInTheTree) {

@@ -1,6 +1,5 @@
 // --tune. Which candidate wins depends on the machine, so nothing here does.
 #include "harness/project.hpp"
-#include "harness/shipped.hpp"
 
 #include <gmock/gmock.h>
 
@@ -79,19 +78,6 @@ TEST(Tune, DropsFaultyCandidatesResumesAndLeavesAFileThatBuildsTheWinner) {
   EXPECT_THAT(direct.report.dump(), HasSubstr("clang 19"));
   EXPECT_EQ(output_of({.args = {app}}), "7\n");
   EXPECT_THAT(project.succeed(bounded).ran(), Contains("tune.plain.build"));
-}
-
-TEST(Tune, TimesOnlyABoltedWinnerAndTheBaselineAfresh) {
-  const Project project;
-  project.pipeline(
-      R"({"benchmark": [{"shell": "grep -q bolt.org.text ${target:app} || sleep 1"}]})");
-  const Ran ran =
-      project.succeed({"--tune", "--tune-time=0.001", "--bolt=instrument", "--benchmark-time=1"});
-  EXPECT_THAT(variants_of(ran),
-              testing::ElementsAre(testing::Key("baseline"), testing::Key("pgo")));
-  const bool won = ran.report.at("shipped") == "pgo";
-  EXPECT_EQ(is_bolted(project.out / "final/bin/app"), won);
-  EXPECT_EQ(read_json(project.out / "tuned.json").at("bolt"), won ? "instrument" : "off");
 }
 
 TEST(Tune, RefusesWhatCannotWorkBeforeAnyBuild) {

@@ -8,9 +8,10 @@
 namespace pgo_build::test {
 namespace {
 
-const Strings layers = split("support engine cmake toolchain profile pipeline report plan build "
-                             "workload pgo bolt measure ship project recipe tune cli",
-                             ' ');
+const Strings layers =
+    split("support journal engine cmake toolchain profile pipeline report plan build "
+          "workload pgo bolt measure ship project recipe tune cli",
+          ' ');
 
 struct Line {
   std::string layer;
@@ -37,7 +38,7 @@ std::ptrdiff_t height_of(const std::string& layer) {
 }
 
 bool is_feature(const Line& line) {
-  return height_of(line.layer) >= height_of("plan") && line.layer != "parse_cache";
+  return height_of(line.layer) >= height_of("plan") && contains(layers, line.layer);
 }
 
 TEST(Layers, IncludeOnlyThoseBelowThem) {
@@ -50,6 +51,11 @@ TEST(Layers, IncludeOnlyThoseBelowThem) {
     const std::string used = split(line.text.substr(start.size()), '/').at(0);
     if (line.layer == "parse_cache") {
       EXPECT_THAT(used, testing::AnyOf("support", "parse_cache")) << line.place;
+      continue;
+    }
+    if (line.layer == "wrapper") {
+      EXPECT_THAT(used, testing::AnyOf("support", "journal", "parse_cache", "wrapper"))
+          << line.place;
       continue;
     }
     EXPECT_THAT(layers, testing::Contains(line.layer));
@@ -74,6 +80,11 @@ TEST(Layers, LeaveDeletingToTheOutFolder) {
     EXPECT_FALSE(is_feature(line) && contains(line.text, "::") &&
                  std::regex_search(line.text, deletion))
         << line.place << ": " << line.text;
+}
+
+TEST(Layers, LeaveNinjasPrivateFilesAlone) {
+  for (const Line& line : source_lines())
+    EXPECT_FALSE(contains(line.text, ".ninja_")) << line.place << ": " << line.text;
 }
 
 TEST(Layers, KnowLlvmsProductsOnlyInItsAdapter) {

@@ -1,6 +1,6 @@
 // Which compiles a replay chooses.
 #include "harness/scratch.hpp"
-#include "pgo_build/support/json.hpp"
+#include "pgo_build/journal/journal.hpp"
 #include "pgo_build/workload/replay.hpp"
 
 #include <gmock/gmock.h>
@@ -10,16 +10,17 @@ namespace {
 
 TEST(Replay, TakesTheLargestCompiledSourcesThatAreNotAssembly) {
   const Scratch tree;
-  Json entries = Json::array();
   std::size_t size = 10;
   for (const std::string name : {"unbuilt.c", "table.S", "large.c", "middle.cpp", "small.c"}) {
-    entries.push_back({{"directory", tree.path().string()},
-                       {"file", tree.write("lib/" + name, std::string(size--, ' ')).string()},
-                       {"command", "cc -fprofile-generate -o " + name + ".o -c " + name}});
+    Journal(tree.path())
+        .write({.directory = tree.path(),
+                .source = tree.write("lib/" + name, std::string(size--, ' ')),
+                .output = tree / (name + ".o"),
+                .args = {"cc", "-fprofile-generate", "-MD", "-MF", "d", "-o", name + ".o", "-c",
+                         name}});
     if (name != "unbuilt.c")
       tree.write(name + ".o", "");
   }
-  tree.write("compile_commands.json", entries.dump());
   Variant variant{.replay_tree = tree.path()};
   variant.compiles_with.add_flag("CMAKE_C_COMPILER", "clang");
   variant.compiles_with.add_flag("CMAKE_CXX_COMPILER", "clang++");

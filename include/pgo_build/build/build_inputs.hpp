@@ -24,8 +24,12 @@ public:
   /// For a tree that --low-disk deleted: an input that changed since, or nothing.
   [[nodiscard]] std::string find_change();
 
-  /// Comes before the build tool. Returns the change for which it deleted outputs, if any.
+  /// Comes before the build tool. Returns a change that it found, if any.
   std::string before_build(const OutFolder& out);
+  /// Where that leaves its vouchers for pgo-build-cc.
+  [[nodiscard]] fs::path vouchers() const { return place_.store.string() + ".vouchers"; }
+  /// True if a new checkout gave the same sources new dates, and nothing was compiled.
+  [[nodiscard]] bool did_only_renew_dates() const;
   /// A build may write a header, as an external project does, after the tool has passed over the
   /// objects that include it. Deletes those. True if the tool must thus run again.
   bool delete_overtaken(const OutFolder& out);
@@ -48,7 +52,6 @@ private:
   std::string delete_outdated(const Dependencies& graph, const Changes& changes,
                               const OutFolder& out);
   void keep_dates_of_rewritten_files(const Changes& changes);
-  void hide_new_dates(const Dependencies& graph, const Changes& changes, const OutFolder& out);
   [[nodiscard]] Setup setup_at(std::int64_t time) const;
   void record(bool was_killed, Setup setup);
   void record_file(const Dependencies::File& file, bool was_killed, Observations& now);
@@ -60,6 +63,7 @@ private:
   std::map<std::string, std::string> at_start_; ///< The known files, as `compare` saw them.
   std::int64_t began_ = 0;
   bool must_record_ = false;
+  bool has_only_new_dates_ = false;
   bool recovered_ = false; ///< The last build was killed, at an unknown time.
 };
 

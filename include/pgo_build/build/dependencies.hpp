@@ -1,4 +1,4 @@
-// Which file of a build tree was made from which, read from the build tool's own files.
+// Which file of a build tree was made from which, by the build files and pgo-build-cc's journal.
 #pragma once
 
 #include "pgo_build/cmake/invocation.hpp"
@@ -36,21 +36,12 @@ struct Dependencies {
   std::set<std::string> folders; ///< Named in their commands, as by -I and -L.
 };
 
-/// Covers the build files, the compilers' depfiles, the linkers' lists in CMakeFiles/*.link.d, and
+/// Covers the build files, the depfiles of compilers, linkers and custom commands, and
 /// files that a flag or a custom command names. Starts no process, so it works after an interrupt.
 Dependencies read_dependencies(Generator generator, const fs::path& tree);
 
 /// CMake leaves a command's depfile empty if it lists no input. ninja takes that for a missing one,
 /// and would run the command in every build.
 void fill_empty_depfiles(const fs::path& tree);
-
-/// A record of ninja's .ninja_deps.
-struct NinjaDepsRecord {
-  std::size_t offset = 0;
-  std::string_view path;            ///< Empty unless the record gives a path the next number.
-  std::vector<std::uint32_t> words; ///< Else: the output's number, its time in two, its inputs.
-};
-void read_ninja_deps(const fs::path& file,
-                     const std::function<void(const NinjaDepsRecord&)>& visit);
 
 } // namespace pgo_build

@@ -18,7 +18,8 @@ struct FailedCommand {
   [[nodiscard]] std::string describe() const;
 };
 
-/// Listens to a build tool for the first command that fails.
+/// Listens to a build tool for the first output that it fails to make. The command is the
+/// journal's, unless it is a custom one.
 class FailureListener {
 public:
   void hear(std::string_view line);

@@ -39,7 +39,8 @@ public:
   void keep(const std::string& description) const;
 
 private:
-  bool extend_lists(const std::map<std::string, Strings>& lists);
+  /// The definition that adds to a variable's words.
+  [[nodiscard]] std::string extended(const std::string& name, const Strings& more) const;
   bool define(const Strings& definitions);
 
   fs::path tree_;

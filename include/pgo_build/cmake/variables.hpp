@@ -19,6 +19,9 @@ void require_cmake_path(const fs::path& folder, const std::string& role, Generat
 /// An entry of a build tree's CMakeCache.txt; empty if there is none.
 std::string cached_value(const fs::path& build, const std::string& name);
 
+/// The words of the variable PGO_BUILD_<name> of caches/stage-flags.cmake, in a configured tree.
+Strings stage_words_in(const fs::path& build, const std::string& name);
+
 /// Evaluates a file for `cmake -C`, without configuring anything.
 InitialCache read_initial_cache(const fs::path& file, const fs::path& source);
 

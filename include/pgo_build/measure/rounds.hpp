@@ -26,6 +26,10 @@ PGO_BUILD_JSON(Timed, seconds, cpu_seconds, max_rss_bytes, other_load)
 void time_round(Strings variants, std::mt19937& random,
                 const std::function<WorkloadResult(const std::string& variant)>& run, Timed& timed);
 
+/// Runs a benchmark once, and times it by the request's clock.
+WorkloadResult time_once(const Plan& plan, const BoundWorkload& bound, Output output,
+                         StepContext& context);
+
 /// What wrote a program chose the size of its cached pages, and so up to a tenth of its speed.
 void level_page_cache(const Variant& variant);
 

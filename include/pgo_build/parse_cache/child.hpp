@@ -31,6 +31,12 @@ struct ChildResult {
   std::string errors;  ///< Standard error.
 };
 
+/// Does `work` in a child, which exits with what that returns. Gives its status from waitpid.
+int run_forked(const std::function<int()>& work);
+
+/// What `work` returns; or, once it has printed what that threw, the error's exit code.
+int reporting_errors(const std::function<int()>& work);
+
 /// Waits for the command. Its standard output goes to `output`, or else to ours.
 ChildResult run_child(const Strings& command, const MemoryFile* output = nullptr);
 

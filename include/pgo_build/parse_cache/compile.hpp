@@ -31,6 +31,8 @@ struct Compile {
   [[nodiscard]] Strings command() const;
 };
 
+Strings with_response_files_expanded(const Strings& words);
+
 /// `command` is the compiler and its arguments. Reads response files and the profile's header.
 Compile read_compile(const Strings& command);
 

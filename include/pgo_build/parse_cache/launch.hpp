@@ -1,12 +1,15 @@
-// pgo-build-cc from top to bottom: chooses how to run one compile, and reports on it.
+// Chooses how to run one compile by clang, and reports on it.
 #pragma once
 
 #include "pgo_build/support/text.hpp"
 
 namespace pgo_build {
 
-/// `args` is `[--via=WORD]... COMPILER ARGS...`. Returns the exit code, unless the compiler
-/// replaces this process.
-int launch_compile(const Strings& args);
+/// `launcher` is the user's own, or empty. Returns the exit code, unless the compiler replaces this
+/// process.
+int launch_compile(const Strings& launcher, const Strings& command);
+
+/// True in the pgo-build-cc that ccache runs on a miss.
+bool is_behind_ccache();
 
 } // namespace pgo_build

@@ -101,7 +101,7 @@ public:
   [[nodiscard]] virtual Strings notes() const { return {}; }
 };
 
-/// pgo-build-cc if the stage's compiler is clang, and behind it the user's own launcher.
+/// pgo-build-cc and its options, which name the user's own launcher.
 Strings stage_launcher(const Request& request, const Tools& tools, StageKind stage);
 /// How many links fit the memory at once.
 unsigned link_jobs(LtoMode lto, const std::string& build_type);

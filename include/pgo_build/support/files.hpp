@@ -50,6 +50,8 @@ void require_writable(const fs::path& file);
 void write_file(const fs::path& file, std::string_view contents);
 /// Leaves the file and its timestamp alone if it already holds `contents`.
 void write_if_changed(const fs::path& file, std::string_view contents);
+/// Dates an existing file by the clock that writes go by.
+void touch(const fs::path& file);
 /// Makes `link` a symbolic link to `target`, unless it leads there already.
 void write_link(const fs::path& link, const fs::path& target);
 /// Copies a file or a folder over `to`, publishing by rename.

@@ -17,9 +17,12 @@ void set_compilers(CmakeInvocation& invocation, const Toolchain& compiler,
                    const Strings& launcher) {
   invocation.add_flag("CMAKE_C_COMPILER", compiler.cc);
   invocation.add_flag("CMAKE_CXX_COMPILER", compiler.cxx);
-  if (!launcher.empty())
-    for (const char* name : {"CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER"})
-      invocation.add_flag(name, join(launcher, ";"));
+  if (launcher.empty())
+    return;
+  for (const std::string language : {"C", "CXX"}) {
+    invocation.add_flag("CMAKE_" + language + "_COMPILER_LAUNCHER", join(launcher, ";"));
+    invocation.add_default("CMAKE_" + language + "_LINKER_LAUNCHER", launcher.front());
+  }
 }
 
 void default_to_release(CmakeInvocation& invocation) {
