@@ -1,7 +1,7 @@
 #include "pgo_build/bolt/recorders.hpp"
 
 #include "pgo_build/bolt/steps.hpp"
-#include "pgo_build/pipeline/named_targets.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/profile/profile.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/workload/perf_recorder.hpp"
@@ -39,12 +39,11 @@ BoltTargets recorded_targets(const Plan& plan, const BuiltTree& built) {
 /// True if the workload runs something of the build, but no file that it names is one of `targets`
 /// or links one. It may use a static twin of a shared library, say.
 bool may_run_other_files(const BoundWorkload& bound, const Strings& targets) {
-  const Strings named = targets_named_by(bound.workload);
-  if (named.empty())
-    return std::holds_alternative<CtestWork>(bound.workload.work) ||
-           contains(placeholders_in(bound.workload), "build");
+  const WorkloadUses uses = uses_of(bound.workload);
+  if (uses.targets.empty())
+    return uses.tree;
   const std::map<std::string, fs::path>& files = bound.variant->files;
-  return std::ranges::none_of(named, [&](const std::string& name) {
+  return std::ranges::none_of(uses.targets, [&](const std::string& name) {
     const Strings needed = is_elf(files.at(name)) ? read_elf(files.at(name)).needed : Strings();
     return std::ranges::any_of(targets, [&](const std::string& target) {
       return target == name || contains(needed, read_elf(files.at(target)).soname);

@@ -187,12 +187,13 @@ void BuildInputs::record_file(const Dependencies::File& file, bool was_killed, O
       is_within(path, place_.tree) ? belongs_to_tree(path, place_.tree) : hashes_.is_ours(path);
   // After a kill, a new checkout may have renewed every file.
   const bool touched = changed_at(path) >= began_ && !(was_killed && former == value);
-  // A file that comes out as it did last time is one that the build itself writes.
-  const bool unsure = !is_ours && former != unsure_mark + value &&
-                      (touched || (at_start_.contains(path) && at_start_[path] != value));
-  if (value == FileHashes::missing || (unsure && !file.is_named && former.starts_with(unsure_mark)))
+  const bool changed =
+      !is_ours && (touched || (at_start_.contains(path) && at_start_[path] != value));
+  if (value != FileHashes::missing)
+    watch_file({.path = path, .changed_during_step = changed, .is_surely_read = file.is_named},
+               known_["file"], now["file"], hashes_);
+  if (!now["file"].contains(path))
     return;
-  now["file"][path] = (unsure ? unsure_mark : "") + value;
   now["date"][path] = std::to_string(date_of(path));
   now["folder"][fs::path(path).parent_path()];
   if (file.is_named && (former != value || known_["tests"].contains(path)))

@@ -207,11 +207,14 @@ void ConfigureInputs::watch_path(const std::string& kind, const fs::path& path) 
   if (no_path || std::ranges::any_of(Paths{place_.source.root, "/proc", "/sys"}, holds) ||
       (holds("/dev") && !holds("/dev/shm")))
     return;
-  if (kind != "file" || changed_at(path) < began_)
+  if (kind != "file") {
     watch(kind, path);
-  // A file that changes during two configures in a row is one that they write.
-  else if (!known_ || !(*known_)[kind][path].starts_with(unsure_mark))
-    now_[kind][path] = unsure_mark;
+    return;
+  }
+  const Seen nothing;
+  watch_file(
+      {.path = path, .changed_during_step = changed_at(path) >= began_, .is_surely_read = false},
+      known_ ? (*known_)[kind] : nothing, now_[kind], hashes_);
 }
 
 void ConfigureInputs::watch_traced(const std::string& command, const Strings& args,

@@ -2,9 +2,11 @@
 
 #include "pgo_build/engine/file_status.hpp"
 #include "pgo_build/support/command.hpp"
+#include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/include_scan.hpp"
 
-#include <fstream>
+#include <unistd.h>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -54,21 +56,18 @@ Strings possible_names(const std::string& path, Observations& known) {
 } // namespace
 
 std::string tested_names(const fs::path& source) {
+  // Libraries and programs are inputs too.
+  if (is_archive(source) || !fs::is_regular_file(source) || ::access(source.c_str(), R_OK) != 0 ||
+      contains(read_head(source, 4096), {"\0", 1}))
+    return "";
+  const std::string text = read_file(source);
+  const IncludeScan scan = scan_includes(text);
   Strings names;
-  std::ifstream input(source);
-  for (std::string line; std::getline(input, line) && line.find('\0') == std::string::npos;) {
-    if (line.starts_with("!<arch>"))
-      break;
-    if (contains(line, "__DATE__") || contains(line, "__TIME__") || contains(line, "__TIMESTAMP__"))
-      append_new(names, {date_variable});
-    for (std::size_t at = 0; (at = line.find("__has_include", at)) != std::string::npos; ++at) {
-      const std::size_t open = line.find_first_of("<\"", at);
-      const std::size_t close =
-          open == std::string::npos ? open : line.find_first_of(">\" \t", open + 1);
-      if (close != std::string::npos)
-        append_new(names, {line.substr(open + 1, close - open - 1)});
-    }
-  }
+  append_new(names, scan.tested);
+  if (scan.opaque)
+    append_new(names, scan.quoted);
+  if (contains(text, "__DATE__") || contains(text, "__TIME__") || contains(text, "__TIMESTAMP__"))
+    names.emplace_back(date_variable);
   return join(names, " ");
 }
 

@@ -111,13 +111,14 @@ void UnlistedInputs::after_build(bool did_work) {
   if (did_work && !place_.is_self_contained) {
     const Dependencies graph = read_dependencies(place_.generator, place_.tree);
     const auto embedding = find_embedding_compiles(graph);
-    known_["file"].clear();
+    const Seen before = std::exchange(known_["file"], {});
     if (embedding.empty())
       setup.erase("embeds");
     else
       setup["embeds"];
     for (const fs::path& file : files_named_by(embedding, graph, place_.source.root))
-      known_["file"][file] = changed_at(file) < began_ ? look_at_file(file, hashes_) : unsure_mark;
+      watch_file({.path = file, .changed_during_step = changed_at(file) >= began_}, before,
+                 known_["file"], hashes_);
     const auto is_unlisted = [](const Dependencies::Rule& rule) {
       return rule.script || rule.has_link_commands;
     };

@@ -60,11 +60,8 @@ void set_ending(RunReport& report, const std::optional<Error>& error) {
     report.status = "interrupted";
     report.exit_code = exit_code_of_interrupt();
   } else if (error) {
-    const auto compiled = [](const StepResult& step) {
-      return step.id.ends_with(".build") && step.status == StepStatus::Ran;
-    };
-    const bool late =
-        error->code == ExitCode::BadInput && std::ranges::any_of(report.steps, compiled);
+    const bool late = error->code == ExitCode::BadInput &&
+                      std::ranges::any_of(report.steps, &StepResult::has_built);
     report.exit_code = static_cast<int>(late ? ExitCode::StepFailed : error->code);
     report.error = error->render();
   }

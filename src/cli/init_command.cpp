@@ -113,14 +113,11 @@ void require_targets(const Survey& survey, const Strings& names) {
 /// Refuses a name that is no target of the project.
 void check_targets(const Document& document, const Survey& survey) {
   const Pipeline pipeline = read_pipeline(document, pgo_mode_names());
-  constexpr std::string_view start = "target:";
   for (const Strings* names : {&pipeline.targets, &pipeline.helpers, &pipeline.uninstrumented})
     require_targets(survey, *names);
   for (const std::vector<Workload>* list : {&pipeline.train, &pipeline.benchmark})
     for (const Workload& workload : *list)
-      for (const std::string& placeholder : placeholders_in(workload))
-        if (placeholder.starts_with(start))
-          require_targets(survey, {placeholder.substr(start.size())});
+      require_targets(survey, uses_of(workload).targets);
 }
 
 /// Sets "train", and returns a sentence that says what it does.

@@ -216,6 +216,7 @@ private:
         node.inputs.emplace(ledger_.describe(i, *node.action));
       ledger_.finish(i, *node.inputs, outcome, context->warnings(), cost());
       result.status = outcome.idle ? StepStatus::Cached : StepStatus::Ran;
+      result.has_built = outcome.incremental && !outcome.idle;
       if (outcome.idle)
         result.reason = "up to date";
       else if (node.stale.empty() && !outcome.reason.empty())

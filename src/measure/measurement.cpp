@@ -132,6 +132,7 @@ void report_candidates(Plan& plan, const std::vector<Candidate>& candidates,
     for (const Candidate& candidate : built)
       if (const std::optional<std::uint64_t> size = size_of(candidate, targets, results))
         report.variants.push_back({candidate.name, *size});
+    report.has_benchmarks = measurement.has_value();
     report.timed_training = plan.request.measure.times_training;
     if (measurement && results.has(measurement->choice))
       add_measurement(report, *measurement, results);

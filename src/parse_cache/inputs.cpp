@@ -1,9 +1,9 @@
 #include "pgo_build/parse_cache/inputs.hpp"
 
 #include "pgo_build/parse_cache/config_files.hpp"
-#include "pgo_build/parse_cache/include_scan.hpp"
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/include_scan.hpp"
 
 #include <algorithm>
 #include <set>

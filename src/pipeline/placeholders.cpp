@@ -3,8 +3,6 @@
 
 #include "pgo_build/pipeline/located_json.hpp"
 
-#include <set>
-
 namespace pgo_build {
 namespace {
 
@@ -100,7 +98,7 @@ ShellLine expand_shell_line(std::string_view line, const Placeholders& values) {
   return fill_shell_line(marked, found);
 }
 
-Strings placeholders_in(const Workload& workload) {
+WorkloadUses uses_of(const Workload& workload) {
   Strings texts = std::visit([](const auto& work) { return templates_of(work); }, workload.work);
   for (const auto& [name, value] : workload.env)
     texts.push_back(value);
@@ -110,15 +108,18 @@ Strings placeholders_in(const Workload& workload) {
     for (const Strings* command : {&service->run, &service->ready, &service->stop})
       append(texts, *command);
 
-  Strings names;
-  std::set<std::string> seen;
+  WorkloadUses uses{.tree = std::holds_alternative<CtestWork>(workload.work)};
   for (const std::string& text : texts)
     substitute(text, [&](const std::string& name) {
-      if (seen.insert(name).second)
-        names.push_back(name);
+      if (name.starts_with(target_prefix))
+        append_new(uses.targets, {name.substr(target_prefix.size())});
+      uses.tree = uses.tree || name == "build";
+      uses.bin = uses.bin || name == "bin";
+      uses.jobs = uses.jobs || name == "jobs";
+      uses.link_flags = uses.link_flags || name == "link_flags";
       return "";
     });
-  return names;
+  return uses;
 }
 
 } // namespace pgo_build

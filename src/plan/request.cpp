@@ -9,9 +9,8 @@ namespace {
 
 bool may_run(const std::vector<Workload>& workloads, const std::string& helper) {
   return std::ranges::any_of(workloads, [&](const Workload& workload) {
-    const Strings used = placeholders_in(workload);
-    return std::holds_alternative<CtestWork>(workload.work) || contains(used, "build") ||
-           contains(used, "bin") || contains(used, "target:" + helper);
+    const WorkloadUses uses = uses_of(workload);
+    return uses.tree || uses.bin || contains(uses.targets, helper);
   });
 }
 

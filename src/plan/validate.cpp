@@ -82,10 +82,8 @@ void validate_programs(const Workload& workload, const Request& request) {
 }
 
 void validate_targets_named(const Workload& workload, const Strings& built) {
-  for (const std::string& placeholder : placeholders_in(workload)) {
-    constexpr std::string_view start = "target:";
-    const std::string name = placeholder.substr(std::min(start.size(), placeholder.size()));
-    if (placeholder.starts_with(start) && !contains(built, name))
+  for (const std::string& name : uses_of(workload).targets) {
+    if (!contains(built, name))
       throw bad_input(fmt::format(R"(workload "{}" uses ${{target:{}}}, which is not among the )"
                                   "targets or the helpers",
                                   workload.name, name),

@@ -10,11 +10,6 @@ constexpr std::size_t most_advice = 3;
 constexpr double notable_share_of_time = 0.2;
 constexpr std::uint64_t count_of_real_work = 100;
 
-bool has_step(const RunReport& report, std::string_view prefix) {
-  return std::ranges::any_of(report.steps,
-                             [&](const StepResult& step) { return step.id.starts_with(prefix); });
-}
-
 bool trained_on_nothing(const RunReport& report) {
   return !report.training.empty() && !report.hottest.empty() &&
          report.hottest.front().count < count_of_real_work;
@@ -31,7 +26,7 @@ std::string advice_on_measuring(const RunReport& report, const std::string& verd
   if (!report.emulator.empty())
     return "time the files in final/ on the real device";
   if (verdict == "unmeasured")
-    return has_step(report, "benchmark.")
+    return report.has_benchmarks
                ? "correct the benchmarks, since none of them gave a time"
                : "add --measure to time the training workloads, or better, a --benchmark on other "
                  "input";

@@ -1,6 +1,6 @@
 #include "pgo_build/ship/bolt_check.hpp"
 
-#include "pgo_build/pipeline/named_targets.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/ship/rehearsal.hpp"
 #include "pgo_build/ship/sandbox.hpp"
 #include "pgo_build/workload/variants.hpp"
@@ -84,7 +84,7 @@ Candidate add_bolt_check(Plan& plan, const Candidate& input, Candidate bolted) {
       const auto is_built = [&](const std::string& name) {
         return check.tree.files.contains(name);
       };
-      if (!workload.allow_failure && std::ranges::all_of(targets_named_by(workload), is_built))
+      if (!workload.allow_failure && std::ranges::all_of(uses_of(workload).targets, is_built))
         check.workloads.emplace_back(role, workload);
     };
     if (plan.request.ship.rehearse)

@@ -1,5 +1,5 @@
 // Which training workloads are rehearsed.
-#include "pgo_build/pipeline/named_targets.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/ship/rehearsal.hpp"
 
 #include <algorithm>
@@ -16,7 +16,7 @@ constexpr double slow_seconds = 10;
 Strings reached_by(const Workload& workload, const Trained& trained, const BuiltTree& built,
                    const Strings& shipped) {
   Strings reached = shipped;
-  const Strings named = targets_named_by(workload);
+  const Strings named = uses_of(workload).targets;
   std::erase_if(reached, [&](const std::string& name) {
     const auto target = built.targets.find(name);
     if (target == built.targets.end() || target->second.type != "EXECUTABLE")
@@ -32,7 +32,7 @@ Strings named_by_gates(const Pipeline& pipeline) {
   for (const std::vector<Workload>* gates : {&pipeline.check, &pipeline.benchmark})
     for (const Workload& workload : *gates)
       if (!workload.allow_failure)
-        append_new(names, targets_named_by(workload));
+        append_new(names, uses_of(workload).targets);
   return names;
 }
 

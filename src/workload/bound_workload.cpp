@@ -171,11 +171,11 @@ std::vector<WorkloadCommand> BoundWorkload::commands() const {
 }
 
 Demand BoundWorkload::demand() const {
-  const Strings used = placeholders_in(workload);
+  const WorkloadUses uses = uses_of(workload);
   const bool simple = std::holds_alternative<RunWork>(workload.work) ||
                       std::holds_alternative<ShellWork>(workload.work);
   const bool shares = workload.service || !workload.cwd.empty() || !variant->swaps.empty() ||
-                      contains(used, "jobs") || contains(used, "build");
+                      uses.jobs || uses.tree;
   return simple && !shares ? Demand::OneJob : Demand::WholeMachine;
 }
 

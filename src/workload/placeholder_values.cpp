@@ -85,10 +85,10 @@ Strings BoundWorkload::link_flags() const {
 
 void BoundWorkload::write_helper_files(const OutFolder& out) const {
   out.discard(helper_files());
-  const Strings used = placeholders_in(workload);
-  if (contains(used, "link_flags"))
+  const WorkloadUses uses = uses_of(workload);
+  if (uses.link_flags)
     write_file(helper_files() / "link-flags", cmake_option_words(link_flags()) + "\n");
-  if (!is_emulated() && !(contains(used, "bin") && is_within(bin(), helper_files())))
+  if (!is_emulated() && !(uses.bin && is_within(bin(), helper_files())))
     return;
   for (const auto& [name, file] : variant->files) {
     const fs::path entry = helper_files() / "bin" / file.filename();

@@ -7,14 +7,12 @@
 namespace pgo_build {
 
 bool reaches_into_the_tree(const Plan& plan, const Workload& workload) {
-  const auto leads_there = [&](const std::string& placeholder) {
-    return placeholder == "build" || placeholder == "link_flags" ||
-           (placeholder == "bin" && !plan.request.pipeline.helpers.empty()) ||
-           (placeholder.starts_with("target:") &&
-            !contains(plan.project->products(), placeholder.substr(7)));
+  const WorkloadUses uses = uses_of(workload);
+  const auto is_helper = [&](const std::string& name) {
+    return !contains(plan.project->products(), name);
   };
-  return std::holds_alternative<CtestWork>(workload.work) ||
-         std::ranges::any_of(placeholders_in(workload), leads_there);
+  return uses.tree || uses.link_flags || (uses.bin && !plan.request.pipeline.helpers.empty()) ||
+         std::ranges::any_of(uses.targets, is_helper);
 }
 
 Variant tree_variant(const Plan& plan, const Tree& tree, const Results& results) {

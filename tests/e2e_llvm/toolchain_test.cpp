@@ -1,5 +1,6 @@
 // The second rung: the whole pipeline, for real, on the miniature monorepo.
 #include "e2e_llvm/checkout.hpp"
+#include "harness/shipped.hpp"
 #include "pgo_build/support/elf.hpp"
 
 #include <elf.h>
@@ -12,8 +13,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-
-bool is_bolted(const fs::path& file) { return read_elf(file).sections.contains(".note.bolt_info"); }
 
 bool is_pie(const fs::path& file) { return read_head(file, 17).back() == ET_DYN; }
 
@@ -125,7 +124,9 @@ TEST(MiniLlvm, ADylibBuildIsBoltedMeasuredAndKeptCurrentOnLittleDisk) {
   for (const char* product : {"clang", "LLVM", "clang-cpp"})
     EXPECT_TRUE(is_bolted(first.report["artifacts"][product].get<std::string>())) << product;
   ASSERT_EQ(first.report["variants"].size(), 3);
-  EXPECT_GT(first.report["variants"][2]["speedup"]["ratio"], 0);
+  const Json& bolted = first.report["variants"][2];
+  EXPECT_EQ(bolted["name"], "bolt");
+  EXPECT_LT(bolted["speedup"]["low"], bolted["speedup"]["high"]);
   for (const char* tree :
        {"stage1", "instrumented", "instrumentation_run", "optimized", "baseline"})
     EXPECT_FALSE(fs::exists(checkout.out / tree)) << tree;

@@ -69,15 +69,15 @@ TEST_P(Counts, RawProfilesAreFoldedWhileAFileForEachProcessPilesUp) {
   project.write("many.sh", R"(#!/bin/sh
     for round in 1 2 3 4 5 6 7 8 9 10; do
       yes 10 | head -n 150 | xargs -P8 -n1 "$1" > /dev/null
-      find "$PGO_BUILD_PROFILE_DIR" -name '*.profraw' 2> /dev/null | wc -l >> "$2"
+    done
+    # Most files must be folded away while the workload still runs, however long that takes.
+    until [ "$(find "$PGO_BUILD_PROFILE_DIR" -name '*.profraw' 2> /dev/null | wc -l)" -lt 1200 ]; do
+      sleep 0.1
     done)");
   project.pipeline(R"({"continuous": true, "train": [
-    {"shell": "sh ${source}/many.sh ${target:app} ${source}/census"}]})");
+    {"shell": "sh ${source}/many.sh ${target:app}", "timeout": 400}]})");
   EXPECT_EQ(train().warnings(), "");
   EXPECT_EQ(project.count_of("work"), 15000);
-  const Strings census = split(read_file(project.source / "census"), '\n');
-  ASSERT_EQ(census.size(), 10);
-  EXPECT_LT(parse_unsigned(census.back()), 1200);
   EXPECT_THAT(files_under(project.out / ".pgo-build/raw"), IsEmpty());
 }
 

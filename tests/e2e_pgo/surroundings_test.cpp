@@ -1,7 +1,9 @@
 // Odd surroundings work or are refused before any compile, and a time limit is kept.
+#include "harness/background.hpp"
 #include "harness/matchers.hpp"
 #include "pgo_build/support/quote.hpp"
 
+#include <csignal>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,10 +51,17 @@ TEST(Surroundings, ATimeLimitEndsTheRunAndTheSameCommandContinuesIt) {
   const fs::path go = project.scratch / "go";
   const fs::path unnamed = project.scratch.write("unnamed", "1");
   const Strings train{"--no-optimized-build", "--input", unnamed, "--train",
-                      "${target:app} 500; test -e go || sleep 600"};
+                      "${target:app} 500; test -e go || { touch stuck; sleep 600; }"};
   Strings limited = train;
-  append(limited, {"--time-limit", "2"});
-  const Ran stopped = project.run(limited);
+  append(limited, {"--time-limit", "0.5"});
+  EXPECT_EQ(project.run(limited).exit_code, 75);
+  // The limit's own signal, at a moment that does not depend on the machine's load.
+  fs::remove(project.scratch / "stuck");
+  BackgroundRun blocked(project, train);
+  ASSERT_TRUE(blocked.wait_until([&] { return fs::exists(project.scratch / "stuck"); }));
+  blocked.signal(SIGALRM);
+  const Ran stopped = blocked.finish();
+  EXPECT_EQ(stopped.status_of("train.workload-1"), "failed");
   EXPECT_TRUE(ends_with(stopped, 75, {"--time-limit", "the same command continues"}));
   EXPECT_EQ(stopped.report["exit_code"], 75);
 

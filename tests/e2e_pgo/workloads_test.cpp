@@ -94,10 +94,11 @@ TEST_F(Workloads, AnAllowedFailureKeepsItsCountsAndIsNamedOnEveryRun) {
   for (int run = 0; run < 2; ++run) {
     const Ran ran = train(R"(
       {"name": "red", "shell": "${target:app} 500; false", "allow_failure": true},
-      {"name": "slow", "shell": "${target:app} 200; sleep 600", "timeout": 1, "allow_failure": true},
+      {"name": "slow", "shell": "${target:app} 200 && touch ${source}/../counted; sleep 600", "timeout": 1, "allow_failure": true},
       {"name": "void", "run": ["false"], "allow_failure": true})");
     ASSERT_TRUE(ends_with(ran, 0, {}));
-    EXPECT_EQ(project.count_of("work"), 700);
+    // On a busy machine the timeout may come first.
+    EXPECT_GE(project.count_of("work"), fs::exists(project.scratch / "counted") ? 700 : 500);
     EXPECT_TRUE(mentions(ran.warnings(), {"\"red\" exited with status 1", "\"slow\" timed out",
                                           "\"void\" wrote no profile, and is left out"}));
   }

@@ -24,7 +24,7 @@ void try_as_pipeline(const std::string& text) {
   const Pipeline pipeline = read_pipeline(parse_document(text, "fuzz.json", "/base", modes), modes);
   try {
     for (const Workload& workload : pipeline.train)
-      placeholders_in(workload);
+      uses_of(workload);
   } catch (const Error&) {
     std::abort(); // The parser should have found this fault.
   }

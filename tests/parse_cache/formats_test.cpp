@@ -1,8 +1,8 @@
 // The parts that need no compiler: the allowlist, the scanner and the formats.
 #include "pgo_build/parse_cache/depfile.hpp"
 #include "pgo_build/parse_cache/entry.hpp"
-#include "pgo_build/parse_cache/include_scan.hpp"
 #include "pgo_build/parse_cache/user_launcher.hpp"
+#include "pgo_build/support/include_scan.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

@@ -105,9 +105,12 @@ TEST(Placeholders, AreFoundAnywhereInAWorkload) {
      "stdin": "${source}", "inputs": ["${work}"], "service": {"run": ["s"], "stop": ["${target:b}"]}},
     {"build": {"source": "${source}", "defines": {"CC": "${target:c}"},
                "replay": [{"under": "a", "flags": ["${work}"]}]}})"));
-  EXPECT_THAT(placeholders_in(pipeline.train.at(0)),
-              ElementsAre("target:a", "jobs", "build", "source", "work", "target:b"));
-  EXPECT_THAT(placeholders_in(pipeline.train.at(1)), ElementsAre("source", "target:c", "work"));
+  const WorkloadUses first = uses_of(pipeline.train.at(0));
+  EXPECT_THAT(first.targets, ElementsAre("a", "b"));
+  EXPECT_TRUE(first.tree && first.jobs && !first.bin);
+  const WorkloadUses second = uses_of(pipeline.train.at(1));
+  EXPECT_THAT(second.targets, ElementsAre("c"));
+  EXPECT_FALSE(second.tree || second.jobs);
 }
 
 } // namespace

@@ -28,6 +28,7 @@ struct StepResult {
   double wall_seconds = 0;
   Usage usage;
   Cost spent; ///< On its present result, or towards the next one, in this run and earlier ones.
+  bool has_built = false; ///< It is a build, and found work.
   fs::path log;
   Strings warnings;           ///< A cached step repeats those of the run that it stands for.
   std::optional<Error> error; ///< Set if it failed.

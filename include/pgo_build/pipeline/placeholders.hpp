@@ -28,7 +28,15 @@ std::string expand_for_shell(std::string_view line, const Placeholders& values);
 /// The same, with the words that may name files.
 ShellLine expand_shell_line(std::string_view line, const Placeholders& values);
 
-/// What stands between the braces of each placeholder anywhere in the workload, without repeats.
-Strings placeholders_in(const Workload& workload);
+/// What a workload can reach, going by its kind and its placeholders.
+struct WorkloadUses {
+  Strings targets;   ///< The NAME of each ${target:NAME}, without repeats.
+  bool tree = false; ///< By ${build}, or since it is ctest's.
+  bool bin = false;
+  bool jobs = false;
+  bool link_flags = false;
+};
+
+WorkloadUses uses_of(const Workload& workload);
 
 } // namespace pgo_build

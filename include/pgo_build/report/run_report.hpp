@@ -57,6 +57,7 @@ struct RunReport {
   std::string command;  ///< As a shell would take it.
   std::string emulator; ///< The command that the programs run under; empty if they run natively.
   bool running = false; ///< True in the report that stands in until the run ends.
+  bool has_benchmarks = false;
   bool timed_training = false; ///< The benchmarks are the training workloads.
   bool noisy = false;          ///< The timings varied too much to tell the variants apart.
   bool searched = false;       ///< The variants are the candidates of a search.

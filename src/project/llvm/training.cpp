@@ -25,10 +25,8 @@ bool is_stored_work(const Workload& workload) {
   return std::holds_alternative<ProfileWork>(workload.work);
 }
 
-bool any_uses(const Workloads& workloads, const std::string& placeholder) {
-  return std::ranges::any_of(workloads, [&](const Workload& workload) {
-    return contains(placeholders_in(workload), placeholder);
-  });
+bool any_uses(const Workloads& workloads, const std::function<bool(const WorkloadUses&)>& test) {
+  return std::ranges::any_of(workloads, test, uses_of);
 }
 
 bool has_bolt_flags(const LlvmOptions& options) {
@@ -166,8 +164,8 @@ Reach reach_of(const Workload& workload, const std::string& target, const LlvmSe
       text.starts_with("${target:") && text.find_first_of(";&|@`(\n") == std::string::npos;
   for (const auto& [name, value] : workload.env)
     text += " " + value;
-  const Strings used = placeholders_in(workload);
-  if (contains(text, target) || contains(used, "bin") || contains(used, "build") ||
+  const WorkloadUses uses = uses_of(workload);
+  if (contains(text, target) || uses.bin || uses.tree ||
       (target == "lld" && contains(text_of(setup.user, "CLANG_DEFAULT_LINKER"), "lld")))
     return Reach::Yes;
   return simple ? Reach::No : Reach::Perhaps;
@@ -205,7 +203,8 @@ Workloads main_training(const LlvmSetup& setup) {
                                                     : standard_training(setup),
                       std::back_inserter(workloads));
   for (const std::string& tool : extra_clang_tools(setup.pipeline))
-    if (!any_uses(workloads, "target:" + tool) &&
+    if (!any_uses(workloads,
+                  [&](const WorkloadUses& uses) { return contains(uses.targets, tool); }) &&
         std::ranges::none_of(workloads, [&](const Workload& workload) {
           return is_stored_work(workload) || workload.name == tool;
         }))
@@ -289,12 +288,12 @@ bool runs_llvm_tests(const LlvmSetup& setup, StageKind stage) {
       append(targets, list_of(setup.user, list));
   // A workload that knows the build folder may start any of its targets.
   const Workloads workloads = workloads_in(setup, stage);
-  return std::ranges::any_of(targets, is_of_tests) || any_uses(workloads, "build") ||
+  return std::ranges::any_of(targets, is_of_tests) || any_uses(workloads, &WorkloadUses::tree) ||
          (stage == StageKind::Instrumented && setup.options.full_training());
 }
 
 bool uses_bin_of(const LlvmSetup& setup, StageKind stage) {
-  return any_uses(workloads_in(setup, stage), "bin");
+  return any_uses(workloads_in(setup, stage), &WorkloadUses::bin);
 }
 
 } // namespace pgo_build

@@ -1,4 +1,4 @@
-#include "pgo_build/parse_cache/include_scan.hpp"
+#include "pgo_build/support/include_scan.hpp"
 
 #include <algorithm>
 #include <cstring>
