@@ -1,5 +1,5 @@
 #!/bin/sh
-# Stands in for CMAKE_STRIP in a build for BOLT, which needs the symbols. It only marks a program or
+# Stands in for strip in a build for BOLT, which needs the symbols. It only marks a program or
 # a shared library, and pgo-build strips the marked files after BOLT. Other uses go to the real strip.
 real_strip=@STRIP@
 for word; do

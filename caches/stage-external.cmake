@@ -1,30 +1,23 @@
 # The part of stage-flags.cmake that serves --external-projects.
 #
-# It fills pgo-build-compilers/ in the build tree with scripts named cc, g++, ar and so on, which
-# run the stage's tools, the compilers through pgo-build-cc. The build has that folder first on PATH,
-# and in CC and CXX. PGO_BUILD_EXTERNAL sets these shell variables:
-#
-#   tree              the stage's build folder
-#   cc cxx ar ranlib  the real tools, as shell words
-#   options           those of pgo-build-cc, as shell words
+# It fills pgo-build-compilers/ in the build tree with scripts named cc, g++, ar and so on. The build
+# has that folder first on PATH, and in CC and CXX. PGO_BUILD_EXTERNAL is the line of shell code that
+# follows `tool=NAME` in each: see stage-tool.sh.
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
-function(pgo_build_write_tools command)
+function(pgo_build_write_tools tool)
   foreach(name IN LISTS ARGN)
     set(script "${CMAKE_BINARY_DIR}/pgo-build-compilers/${name}")
-    file(WRITE "${script}" "#!/bin/sh\n${PGO_BUILD_EXTERNAL}\n" [[PATH=${PATH#"$tree/pgo-build-compilers:"}
-wrapper=$tree/.pgo-build-wrapper/pgo-build-cc
-eval "exec ]] "${command}" [[ \"\$@\""
-]])
+    file(WRITE "${script}" "#!/bin/sh\ntool=${tool}\n${PGO_BUILD_EXTERNAL}\n")
     file(CHMOD "${script}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   endforeach()
 endfunction()
-pgo_build_write_tools([[\"\$wrapper\" $options $cc]] cc gcc clang)
-pgo_build_write_tools([[\"\$wrapper\" $options $cxx]] c++ g++ clang++)
-pgo_build_write_tools([[$ar]] ar llvm-ar)
-pgo_build_write_tools([[$ranlib]] ranlib llvm-ranlib)
+pgo_build_write_tools(cc cc gcc clang)
+pgo_build_write_tools(cxx c++ g++ clang++)
+pgo_build_write_tools(ar ar llvm-ar)
+pgo_build_write_tools(ranlib ranlib llvm-ranlib)
 
 # Sets `code` to the list `details` as arguments, with those scripts wherever the project hands its
 # own compilers on, as in CC=${CMAKE_C_COMPILER}.

@@ -94,7 +94,7 @@ function(pgo_build_collect_targets directory)
   set(has_shared_libraries "${has_shared_libraries}" PARENT_SCOPE)
 endfunction()
 
-# Adds a line to `settings`, which src/wrapper/stage_flags.cpp reads.
+# Adds a line to `settings`, which include/pgo_build/journal/settings.hpp describes.
 function(pgo_build_add_setting name value)
   if(NOT value MATCHES "^ *$")
     set_property(GLOBAL APPEND_STRING PROPERTY pgo_build_settings "${name}=${value}\n")

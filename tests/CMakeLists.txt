@@ -27,7 +27,7 @@ foreach(layer support journal engine cmake toolchain profile pipeline report)
   pgo_build_tests(${layer} pgo_build_${layer})
 endforeach()
 # A feature's tests may plan a whole pipeline.
-foreach(layer plan build workload pgo bolt measure ship project recipe tune)
+foreach(layer plan build buildsys workload pgo bolt measure ship project recipe tune)
   pgo_build_tests(${layer} pgo_build_tune)
 endforeach()
 pgo_build_tests(cli pgo_build_cli)

@@ -1,9 +1,8 @@
 #include "pgo_build/bolt/debug_info.hpp"
 #include "pgo_build/bolt/steps.hpp"
-#include "pgo_build/cmake/code_model.hpp"
-#include "pgo_build/cmake/variables.hpp"
-#include "pgo_build/support/embedded.hpp"
-#include "pgo_build/support/quote.hpp"
+#include "pgo_build/build/build_system.hpp"
+#include "pgo_build/build/deferred_strip.hpp"
+#include "pgo_build/journal/settings.hpp"
 
 #include <fmt/format.h>
 
@@ -45,24 +44,6 @@ bool defeats_counters(const std::string& flag, const Plan& plan) {
   return flag == "-static-pie" || ((flag == "-static" || flag == "--static") && !has_writer);
 }
 
-/// The commands that run after a target's link, among other text of the build files.
-std::string after_link_of(const Target& target, const fs::path& tree) {
-  if (const fs::path rules = target.object_dir / "build.make"; fs::exists(rules)) {
-    const std::string text = read_file(rules);
-    return text.substr(std::min(text.find("link.txt --verbose"), text.size()));
-  }
-  std::string last;
-  std::string found;
-  for_each_line(tree / "build.ninja", [&](std::string_view line) {
-    if (line.starts_with("  POST_BUILD = "))
-      last = line;
-    else if (line.starts_with("  TARGET_FILE = ") &&
-             contains(line, target.file.filename().string()))
-      found += last;
-  });
-  return found;
-}
-
 /// The word that shows such a command to describe the file's bytes; empty if there is none.
 std::string describes_bytes(const std::string& commands) {
   for (const char* word :
@@ -87,42 +68,32 @@ struct BoltPreflight {
     inputs.value("the linker of --lto", keeps_linker() ? "the project's" : "lld");
   }
 
-  Outcome<> run(StepContext& context) const {
-    write_strip_script();
-    if (first_refusal() || !has_input()) {
-      // The user may have corrected the project since it was configured.
-      context.check({.args = {"cmake", tree.path}, .cwd = tree.path}, "correct the project");
-      if (const auto error = first_refusal())
-        throw Error(*error);
-    }
-    if (!has_input() && plan.request.pipeline.bolt == BoltMode::Auto)
+  Outcome<> run(StepContext& /*context*/) const {
+    write_deferred_strip(deferred_strip(plan), plan.build_system().strip_program(tree.path));
+    const std::unique_ptr<TreeModel> model = plan.build_system().model(tree.path);
+    if (const auto error = first_refusal(*model))
+      throw Error(*error);
+    if (!has_input(*model) && plan.request.pipeline.bolt == BoltMode::Auto)
       throw Skipped(fmt::format("going on without BOLT: {}", nothing_for_bolt().what()));
-    if (!has_input())
+    if (!has_input(*model))
       throw nothing_for_bolt();
     return {.markers = {deferred_strip(plan)}};
   }
 
 private:
-  void write_strip_script() const {
-    const std::string script = replace_all(embedded_files().at("caches/deferred-strip.sh"),
-                                           "@MARK@", shell_quote(std::string(strip_mark)));
-    write_if_changed(
-        deferred_strip(plan),
-        replace_all(script, "@STRIP@", shell_quote(cached_value(tree.path, "CMAKE_STRIP"))));
-    fs::permissions(deferred_strip(plan), fs::perms::owner_exec, fs::perm_options::add);
-  }
-
   [[nodiscard]] bool keeps_linker() const {
     const LtoMode lto = plan.request.pipeline.lto;
     return !plan.tools.compiler.is_clang() || lto == LtoMode::Project || lto == LtoMode::Off;
   }
 
-  [[nodiscard]] std::optional<Error> refusal_of(const Target& target, bool chosen) const {
+  [[nodiscard]] std::optional<Error> refusal_of(const TreeModel& model, const Target& target,
+                                                bool chosen) const {
     const auto refuse = [&](const std::string& flag, const char* harm, const std::string& fix) {
       return bad_input(fmt::format("\"{}\" is linked with {}, {}", target.name, flag, harm), fix);
     };
+    const WrapperSettings stage = WrapperSettings::read(tree.path);
     Strings link_flags = target.link_flags;
-    append(link_flags, stage_words_in(tree.path, "LINK_OPTIONS"));
+    append(link_flags, stage.words("link"));
     for (const std::string& flag : link_flags) {
       if (strips_symbols(flag))
         return refuse(flag, "which strips the symbols and relocations that BOLT needs",
@@ -132,14 +103,13 @@ private:
                       "use --bolt=perf, or name the other targets with --bolt-product");
     }
     if (chosen && wants_debug_info(plan.request))
-      for (const CompileGroup& group : CodeModel(tree.path).compile_groups(target.name))
-        if (contains(group.flags, "-gdwarf64") ||
-            contains(stage_words_in(tree.path, "COMPILE_OPTIONS"), "-gdwarf64"))
+      for (const CompileGroup& group : model.compile_groups(target.name))
+        if (contains(group.flags, "-gdwarf64") || contains(stage.words("compile"), "-gdwarf64"))
           return bad_input(fmt::format("\"{}\" is compiled with -gdwarf64, and BOLT damages 64-bit "
                                        "debug info",
                                        target.name),
                            "leave that flag out, or use --bolt=off or --strip");
-    if (const std::string word = chosen ? describes_bytes(after_link_of(target, tree.path)) : "";
+    if (const std::string word = chosen ? describes_bytes(model.after_link_of(target)) : "";
         !word.empty())
       return bad_input(
           fmt::format("a POST_BUILD command of \"{}\" uses {}, and that checksum or debug file "
@@ -154,22 +124,23 @@ private:
   }
 
   /// False if it is certain that nothing will ship that BOLT can rewrite.
-  [[nodiscard]] bool has_input() const {
+  [[nodiscard]] bool has_input(const TreeModel& model) const {
     const Strings chosen = chosen_for_bolt(plan);
     bool found = false;
-    CodeModel(tree.path).for_each_needed(tree.targets, [&](const Target& target) {
-      const bool may_ship = plan.request.bolt.products.empty() && target.type != "EXECUTABLE";
+    model.for_each_needed(tree.targets, [&](const Target& target) {
+      const bool may_ship =
+          plan.request.bolt.products.empty() && target.type != TargetKind::Program;
       found = found || (target.is_loadable() && (may_ship || contains(chosen, target.name)));
     });
     return found;
   }
 
-  [[nodiscard]] std::optional<Error> first_refusal() const {
+  [[nodiscard]] std::optional<Error> first_refusal(const TreeModel& model) const {
     const Strings chosen = chosen_for_bolt(plan);
     std::optional<Error> error;
-    CodeModel(tree.path).for_each_needed(tree.targets, [&](const Target& target) {
+    model.for_each_needed(tree.targets, [&](const Target& target) {
       if (!error && target.is_loadable())
-        error = refusal_of(target, contains(chosen, target.name));
+        error = refusal_of(model, target, contains(chosen, target.name));
     });
     return error;
   }
@@ -180,8 +151,10 @@ private:
 fs::path deferred_strip(const Plan& plan) { return plan.layout.result("bolt.preflight") / "strip"; }
 
 StepId add_bolt_preflight(Plan& plan, const Tree& tree) {
-  const Step step{
-      .id = "bolt.preflight", .needs = {tree.configure}, .optional = plan.request.bolt.optional};
+  const Step step{.id = "bolt.preflight",
+                  .needs = {plan.build_system().lists_targets_early() ? StepId(tree.configure)
+                                                                      : StepId(tree.build)},
+                  .optional = plan.request.bolt.optional};
   return plan.graph.add(step, [&plan, tree](const Results&) { return BoltPreflight{plan, tree}; });
 }
 

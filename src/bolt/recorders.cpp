@@ -30,7 +30,7 @@ void add_to_sum(Paths files, const fs::path& sum, StepContext& context) {
 BoltTargets recorded_targets(const Plan& plan, const BuiltTree& built) {
   Prefix all;
   for (const auto& [name, target] : built.targets)
-    if (target.is_loadable() && target.type != "EXECUTABLE" &&
+    if (target.is_loadable() && target.type != TargetKind::Program &&
         !contains(plan.project->products(), name))
       all.libraries[name] = target.file;
   return bolt_targets(plan, built, all);

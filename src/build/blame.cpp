@@ -1,7 +1,5 @@
 #include "pgo_build/build/blame.hpp"
 
-#include "pgo_build/build/workarounds.hpp"
-#include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/toolchain.hpp"
 
@@ -26,7 +24,7 @@ bool is_complaint(std::string_view line) {
 }
 
 /// The targets whose files a custom command names.
-Strings targets_named_by(const Command& command, const CodeModel& model) {
+Strings targets_named_by(const Command& command, const TreeModel& model) {
   std::set<fs::path> files;
   for (const std::string& word : command.args)
     files.insert((command.cwd / word.substr(word.find('=') + 1)).lexically_normal());
@@ -41,8 +39,8 @@ public:
   Diagnosis(const Blame& blame, const FailedCommand& failed, const Error& error,
             StepContext& context)
       : blame_(blame), failed_(failed), error_(error), context_(context),
-        flags_(blame.tree, context),
-        words_(failed.kind == CommandKind::Custom ? flags_.stage_words() : failed.command.args),
+        flags_(blame.system.target_flags(blame.tree, context)),
+        words_(failed.kind == CommandKind::Custom ? flags_->stage_words() : failed.command.args),
         targets_{failed.target} {
     for (const Suspect& suspect : blame.suspects)
       if (std::ranges::any_of(words_, suspect.has))
@@ -109,7 +107,7 @@ private:
   }
 
   void diagnose_custom_command() {
-    targets_ = targets_named_by(failed_.command, CodeModel(blame_.tree));
+    targets_ = targets_named_by(failed_.command, *blame_.system.model(blame_.tree));
     if (targets_.empty())
       throw Error(error_);
     rebuild_without(suspects_);
@@ -117,7 +115,7 @@ private:
 
   /// Tries the targets alone, and then all that they are made from.
   void rebuild_without(const std::vector<Suspect>& suspects) {
-    if (flags_.stage_words().empty())
+    if (flags_->stage_words().empty())
       throw_cause_unknown();
     if (rebuild())
       throw failure(subject_ + " failed, but works when it is repeated",
@@ -130,7 +128,7 @@ private:
         return;
       }
     Strings all;
-    CodeModel(blame_.tree).for_each_needed(targets_, [&](const Target& target) {
+    blame_.system.model(blame_.tree)->for_each_needed(targets_, [&](const Target& target) {
       all.push_back(target.name);
     });
     const auto take = [&](const Suspect& suspect) { return take_from(all, suspect); };
@@ -161,9 +159,9 @@ private:
                               (words.front().starts_with("-Wl,")
                                    ? ", since --lto links with lld, not with the project's linker"
                                    : " last, for the profile runtime");
-    if (!flags_.link_last(words, failed_.target))
+    if (!flags_->link_last(words, failed_.target))
       throw failure(cause, "add that to the project's link flags", error_.evidence);
-    flags_.keep(cause + "; pgo-build added that");
+    flags_->keep(cause + "; pgo-build added that");
   }
 
   void go_without(const Suspect& suspect) {
@@ -172,7 +170,7 @@ private:
     if (std::ranges::find_first_of(targets_, suspect.needed_by) != targets_.end() ||
         contains(workarounds(blame_.tree), note) || !take_from(targets_, suspect))
       throw_caused_by({suspect});
-    flags_.keep(note);
+    flags_->keep(note);
   }
 
   [[noreturn]] void throw_caused_by(const std::vector<Suspect>& causes,
@@ -241,14 +239,14 @@ private:
 
   bool take_from(const Strings& targets, const Suspect& suspect) {
     Strings words;
-    std::ranges::copy_if(flags_.stage_words(), std::back_inserter(words), suspect.has);
+    std::ranges::copy_if(flags_->stage_words(), std::back_inserter(words), suspect.has);
     return suspect.kind == Suspect::Kind::Counters || suspect.kind == Suspect::Kind::Profile
-               ? flags_.uninstrument(words, targets)
-               : flags_.leave_out(words, targets);
+               ? flags_->uninstrument(words, targets)
+               : flags_->leave_out(words, targets);
   }
 
   bool rebuild() {
-    Command command = blame_.tool.command(blame_.tree, {failed_.target});
+    Command command = blame_.system.build(blame_.tree, {failed_.target}, blame_.jobs);
     command.env.insert(blame_.env.begin(), blame_.env.end());
     return run_experiment(command, context_);
   }
@@ -257,7 +255,7 @@ private:
   const FailedCommand& failed_;
   const Error& error_;
   StepContext& context_;
-  TargetFlags flags_;
+  std::unique_ptr<TargetFlags> flags_;
   Strings words_;   ///< Among them are the suspects' flags.
   Strings targets_; ///< Those that would have to go without.
   std::string subject_ = failed_.describe();

@@ -1,8 +1,6 @@
 #include "pgo_build/build/culprit.hpp"
 
 #include "pgo_build/build/suspects.hpp"
-#include "pgo_build/build/workarounds.hpp"
-#include "pgo_build/cmake/code_model.hpp"
 
 #include <algorithm>
 
@@ -39,7 +37,8 @@ bool undo(Change change, const Plan& plan, const Tree& tree, TargetFlags& flags)
       &Suspect::kind);
   Strings words;
   std::ranges::copy_if(flags.stage_words(), std::back_inserter(words), suspect->has);
-  return !words.empty() && flags.leave_out(words, CodeModel(tree.path).target_names());
+  return !words.empty() &&
+         flags.leave_out(words, plan.build_system().model(tree.path)->target_names());
 }
 
 } // namespace
@@ -58,13 +57,15 @@ Strings find_culprit(const Plan& plan, const Tree& tree, const std::function<boo
   if (plan.request.tune.enabled || plan.request.pipeline.external_projects ||
       OutFolder::is_discarded(tree.path))
     return left;
-  TargetFlags flags(tree.path, context);
+  const BuildSystem& system = plan.build_system();
+  const std::unique_ptr<TargetFlags> flags = system.target_flags(tree.path, context);
   for (const auto& [change, name] : changes_of(plan.request)) {
     if (left.size() == 1)
       break;
     context.log("building without " + name + ", to see whether that is the cause");
-    if (!undo(change, plan, tree, flags) ||
-        !run_experiment(plan.build_tool().command(tree.path, tree.targets), context))
+    if (!undo(change, plan, tree, *flags) ||
+        !run_experiment(system.build(tree.path, tree.targets, std::to_string(plan.request.jobs)),
+                        context))
       break;
     if (!is_wrong())
       return {name};

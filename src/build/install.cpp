@@ -1,17 +1,15 @@
 #include "pgo_build/build/install.hpp"
 
-#include "pgo_build/build/build.hpp"
+#include "pgo_build/build/build_system.hpp"
+#include "pgo_build/build/deferred_strip.hpp"
 #include "pgo_build/build/native_code.hpp"
-#include "pgo_build/build/prefix_alias.hpp"
 #include "pgo_build/build/run_path.hpp"
-#include "pgo_build/build/swap.hpp"
-#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/journal/settings.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/toolchain/flags.hpp"
 
 #include <fmt/format.h>
-#include <fstream>
 #include <unistd.h>
 
 namespace pgo_build {
@@ -27,31 +25,15 @@ Paths names_of(const fs::path& built) {
   return names;
 }
 
-/// True if the file had the mark.
-bool remove_strip_mark(const fs::path& file) {
-  std::string end(strip_mark.size(), '\0');
-  const std::uintmax_t size = fs::file_size(file) - end.size();
-  std::ifstream(file)
-      .seekg(static_cast<std::streamoff>(size))
-      .read(end.data(), static_cast<std::streamsize>(end.size()));
-  if (end != strip_mark)
-    return false;
-  const fs::perms permissions = fs::status(file).permissions();
-  fs::permissions(file, permissions | fs::perms::owner_write);
-  fs::resize_file(file, size);
-  fs::permissions(file, permissions);
-  return true;
-}
-
 struct Installed : Prefix {
   std::string from_rules; ///< A hash of what the rules installed.
 };
 PGO_BUILD_JSON(Installed, PGO_BUILD_PREFIX_FIELDS, from_rules)
 
 struct Install {
-  BuildTool tool;
+  const BuildSystem& system;
+  std::string jobs;
   Toolchain toolchain;
-  fs::path source;
   fs::path tree;
   BuiltTree built;
   std::optional<Strings> targets; ///< Those that install. Unset: the project's rules.
@@ -63,32 +45,25 @@ struct Install {
 
   std::set<fs::path> copied; ///< From the tree, since no rule installs them.
 
-  [[nodiscard]] Commands preview() const {
-    if (targets && targets->empty())
-      return {};
-    Command command = targets ? tool.command(tree, *targets)
-                              : Command{.args = {"cmake", "--install", tree}, .cwd = tree};
-    command.env["DESTDIR"] = destdir();
-    if (!environment("CMAKE_INSTALL_MODE").empty()) // Links would lead out of final/.
-      command.env["CMAKE_INSTALL_MODE"] = "COPY";
-    return {command};
-  }
-
+  [[nodiscard]] Commands preview() const { return system.preview_install(job()); }
   static Demand demand() { return Demand::WholeMachine; }
-  /// Nothing tells what a rule reads, so it runs each time, unless that takes seconds.
-  [[nodiscard]] Runs runs() const { return is_llvm ? Runs::WhenStale : Runs::Incrementally; }
+  [[nodiscard]] Runs runs() const {
+    return system.installs_in_each_run() ? Runs::Incrementally : Runs::WhenStale;
+  }
 
   /// --low-disk builds a deleted tree again after any change, and a rule may read what changed.
   [[nodiscard]] std::string find_change(FileHashes& /*hashes*/, bool released) const {
-    return released && !is_llvm && !OutFolder::is_discarded(tree) ? "its rules can run again" : "";
+    return released && system.installs_in_each_run() && !OutFolder::is_discarded(tree)
+               ? "its rules can run again"
+               : "";
   }
 
   void describe(Inputs& inputs) const {
     inputs.value("\"install\"", targets ? join(*targets, " ") : "the project's rules");
     inputs.value("the list of targets", join(products, " "));
-    if (is_llvm) {
+    if (!system.installs_in_each_run()) {
       inputs.digest("what the build tool made", built.generation);
-      inputs.digest("what CMake generated", built.revision);
+      inputs.digest("what the configure generated", built.revision);
     }
     // For once --low-disk has deleted the tree, and the rules cannot run.
     for (const Paths& files :
@@ -98,15 +73,15 @@ struct Install {
   }
 
   Outcome<Installed> run(StepContext& context) {
-    const fs::path configured =
-        (tree / cached_value(tree, "CMAKE_INSTALL_PREFIX")).lexically_normal();
-    run_rules(destination(configured), context);
+    context.out().make_empty(destdir());
+    const InstalledTo place = system.install(job(), context);
+    context.out().discard(job().temporary_folder());
     Installed prefix{{.root = root}, context.hashes().of_tree(destdir())};
     const bool same = context.previous.value("from_rules", "") == prefix.from_rules;
     if (same)
       prefix = context.previous.get<Installed>();
     else
-      complete(prefix, configured, context);
+      complete(prefix, place, context);
     context.out().discard(destdir());
     std::set<fs::path> folders;
     for (const fs::path& name : prefix_given ? Paths() : prefix.outside)
@@ -123,64 +98,19 @@ struct Install {
 private:
   [[nodiscard]] fs::path destdir() const { return root.string() + ".destdir"; }
 
-  /// Where the rules put the files. With CMAKE_STAGING_PREFIX, that is not where they will live.
-  [[nodiscard]] fs::path destination(const fs::path& configured) const {
-    constexpr std::string_view start = "  set(CMAKE_INSTALL_PREFIX \"";
-    const fs::path script = tree / "cmake_install.cmake";
-    for (const std::string& line : split(fs::exists(script) ? read_head(script, 16384) : "", '\n'))
-      if (line.starts_with(start) && line.ends_with("\")") && line[start.size()] == '/')
-        return line.substr(start.size(), line.size() - start.size() - 2);
-    return configured;
-  }
-
-  /// A rule that ignores DESTDIR must not reach a live installation.
-  [[nodiscard]] Command confined(Command command, const fs::path& configured,
-                                 const OutFolder& out) const {
-    const fs::path temporary = root.string() + ".tmp";
-    out.make_empty(temporary);
-    command.env["TMPDIR"] = temporary;
-    command.env["CCACHE_DISABLE"] = "1";
-    command.writable = {out.private_folder(), tree, "/dev"};
-    // Tools such as Python's setuptools leave files among the sources.
-    if (!is_within(configured, source) || is_within(configured, out.root()))
-      command.writable.push_back(source);
-    return command;
-  }
-
-  void run_rules(const fs::path& configured, StepContext& context) const {
-    context.out().make_empty(destdir());
-    const bool has_rules = targets || fs::exists(tree / "cmake_install.cmake");
-    const InstallRules rules =
-        is_llvm || preview().empty() ? InstallRules() : CodeModel(tree).install_rules();
-    const PrefixAlias alias{configured,
-                            destdir(),
-                            root.string() + ".alias",
-                            {source, tree, find_program("cmake"), toolchain.cc}};
-    const bool guards = rules.runs_code && configured.has_relative_path();
-    const SwappedFiles swapped(tree, guards ? alias.set_up(rules.scripts, context.out()) : Swaps(),
-                               context.out());
-    for (const Command& command : has_rules ? preview() : Commands())
-      context.check(
-          confined(command, configured, context.out()),
-          R"(correct the install rules, which must write below $ENV{DESTDIR}; or set "install" to )"
-          "the targets that install, or to false",
-          with_progress(context));
-    context.out().discard(root.string() + ".tmp");
-    // Only root can move files into and out of a read-only folder.
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(destdir()))
-      if (!entry.is_symlink() && entry.is_directory() && ::geteuid() != 0)
-        fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add);
-    if (guards)
-      alias.take_down(context.out());
-  }
+  [[nodiscard]] InstallJob job() const { return {tree, destdir(), targets, jobs}; }
 
   /// Makes the prefix out of what the rules installed.
-  void complete(Prefix& prefix, const fs::path& configured, StepContext& context) {
+  void complete(Prefix& prefix, const InstalledTo& place, StepContext& context) {
     context.out().discard(root);
-    prefix.outside = take_prefix(destination(configured));
+    const Strings contextual = contextual_link_flags_in(WrapperSettings::read(tree).words("link"));
+    prefix.outside = take_prefix(place.destination);
     for (const std::string& name : products)
       if (built.targets.contains(name))
         prefix.products[name] = ship(built.targets.at(name)).lexically_relative(root);
+    for (const auto& [name, path] : prefix.products)
+      if (const fs::path& original = built.targets.at(name).file; is_thin_archive(root / path))
+        repack_archive(original, root / path, {toolchain, contextual, jobs}, destdir(), context);
     // In a superbuild, they are known only by what the rules installed.
     if (prefix.products.empty())
       for (const fs::path& file : loadable_files(root))
@@ -193,13 +123,15 @@ private:
     for (const fs::path& file : loadable_files(root))
       if (remove_strip_mark(file))
         prefix.to_strip.push_back(file.lexically_relative(root));
-    const Strings contextual = contextual_link_flags_in(stage_words_in(tree, "LINK_OPTIONS"));
     for (const fs::path& file : files_under(root))
       if (is_plain_file(file) && toolchain.is_clang())
-        make_native(file, {toolchain, contextual, tool.jobs}, destdir(), context);
-    prefix.library_folders = make_relocatable(
-        {root, configured, {tree, own_libraries}, copied, prefix_given ? prefix.outside : Paths()},
-        context.out());
+        make_native(file, {toolchain, contextual, jobs}, destdir(), context);
+    prefix.library_folders = make_relocatable({root,
+                                               place.configured,
+                                               {tree, own_libraries},
+                                               copied,
+                                               prefix_given ? prefix.outside : Paths()},
+                                              context.out());
     prefix.measure();
     prefix.shape = shape_of(root);
   }
@@ -234,13 +166,16 @@ private:
   /// Where a rule installed the target's file; empty if none did.
   [[nodiscard]] fs::path find_installed(const BuiltTarget& target) const {
     const fs::path real = real_path(target.file);
-    const std::string id = target.is_loadable() ? read_elf(real).build_id : "";
+    const ElfInfo own = target.is_loadable() ? read_elf(real) : ElfInfo();
     fs::path found;
     for (const fs::path& file : files_under(root)) {
       if (file.filename() != real.filename() || !is_plain_file(file))
         continue;
-      // A script or another program may have the same name.
-      if (target.is_loadable() ? is_elf(file) && read_elf(file).build_id == id : is_archive(file))
+      // A script or another program may have the same name. libtool links a library once more.
+      const ElfInfo other = is_elf(file) ? read_elf(file) : ElfInfo();
+      const bool is_same =
+          other.build_id == own.build_id || (!own.soname.empty() && other.soname == own.soname);
+      if (target.is_loadable() ? other.loadable && is_same : is_archive(file))
         found = file;
     }
     const fs::path link = found.parent_path() / target.file.filename();
@@ -250,7 +185,7 @@ private:
   fs::path ship(const BuiltTarget& target) {
     if (fs::path installed = find_installed(target); !installed.empty())
       return installed;
-    const fs::path folder = root / (target.type == "EXECUTABLE" ? "bin" : "lib");
+    const fs::path folder = root / (target.type == TargetKind::Program ? "bin" : "lib");
     fs::create_directories(folder);
     const Paths names = names_of(target.file);
     const fs::path copy = folder / names[0].filename();
@@ -272,7 +207,7 @@ private:
   void ship_libraries(Prefix& prefix) {
     std::map<std::string, std::string> target_of;
     for (const auto& [name, target] : built.targets) {
-      if (!target.is_loadable() || target.type == "EXECUTABLE")
+      if (!target.is_loadable() || target.type == TargetKind::Program)
         continue;
       for (const fs::path& file : names_of(target.file))
         target_of[file.filename()] = name;
@@ -287,7 +222,7 @@ private:
           pending.push_back(ship(built.targets.at(library.mapped())));
           prefix.libraries[library.mapped()] = pending.back().lexically_relative(root);
         } else if (fs::exists(own_libraries / name) && !fs::exists(root / "lib" / name)) {
-          ship({"SHARED_LIBRARY", own_libraries / name});
+          ship({TargetKind::SharedLibrary, own_libraries / name});
         }
       }
     }
@@ -298,14 +233,34 @@ private:
 
 } // namespace
 
+Command InstallJob::confined(Command command, const OutFolder& out) const {
+  out.make_empty(temporary_folder());
+  command.env["TMPDIR"] = temporary_folder();
+  command.env["CCACHE_DISABLE"] = "1";
+  command.writable.insert(command.writable.end(), {out.private_folder(), tree, "/dev"});
+  return command;
+}
+
+void InstallJob::run(const Command& command, StepContext& context) const {
+  context.check(
+      confined(command, context.out()),
+      R"(correct the install rules, which must write below DESTDIR; or set "install" to the )"
+      "targets that install, or to false",
+      with_progress(context));
+  // Only root can move files into and out of a read-only folder.
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(destdir))
+    if (!entry.is_symlink() && entry.is_directory() && ::geteuid() != 0)
+      fs::permissions(entry, fs::perms::owner_all, fs::perm_options::add);
+}
+
 StepRef<Prefix> add_install(Plan& plan, const std::string& id, const Tree& tree,
                             const StepIds& after) {
   const fs::path root = plan.layout.prefix(tree.name);
   StepRef<Prefix> step = plan.graph.add(
       {id, plan.with_compiler({tree.build}), after}, [&plan, tree, root](const Results& results) {
-        return Install{.tool = plan.build_tool(),
+        return Install{.system = plan.build_system(),
+                       .jobs = std::to_string(plan.request.jobs),
                        .toolchain = plan.tools.compiler,
-                       .source = plan.request.source,
                        .tree = tree.path,
                        .built = results[tree.build],
                        .targets = plan.project->install_targets(),

@@ -50,16 +50,23 @@ void make_native(const fs::path& file, const NativeCompiler& compiler, const fs:
                  StepContext& context) {
   if (!holds_bitcode(file))
     return;
-  const fs::perms permissions = fs::status(file).permissions();
-  context.out().make_empty(scratch);
-  if (!is_archive(file)) {
-    compile_bitcode({file}, compiler, scratch, context);
-    fs::permissions(file, permissions);
+  if (is_archive(file)) {
+    repack_archive(file, file, compiler, scratch, context);
     return;
   }
+  const fs::perms permissions = fs::status(file).permissions();
+  context.out().make_empty(scratch);
+  compile_bitcode({file}, compiler, scratch, context);
+  fs::permissions(file, permissions);
+}
+
+void repack_archive(const fs::path& from, const fs::path& file, const NativeCompiler& compiler,
+                    const fs::path& scratch, StepContext& context) {
+  const fs::perms permissions = fs::status(file).permissions();
+  context.out().make_empty(scratch);
   Paths bitcode;
   Command archive{.args = {compiler.toolchain.ar, "qcsD", "native.a"}, .cwd = scratch};
-  for_each_member(file, [&](const std::string& name, std::string_view bytes) {
+  for_each_member(from, [&](const std::string& name, std::string_view bytes) {
     // Two members may have one name, so each gets a folder.
     const fs::path member =
         fs::path(std::to_string(archive.args.size())) / fs::path(name).filename();
@@ -68,7 +75,8 @@ void make_native(const fs::path& file, const NativeCompiler& compiler, const fs:
       bitcode.push_back(scratch / member);
     archive.args.push_back(member);
   });
-  compile_bitcode(bitcode, compiler, scratch, context);
+  if (!bitcode.empty())
+    compile_bitcode(bitcode, compiler, scratch, context);
   context.check(archive, native_code_fix);
   fs::permissions(scratch / "native.a", permissions);
   fs::rename(scratch / "native.a", file);

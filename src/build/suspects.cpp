@@ -19,7 +19,10 @@ std::vector<Suspect> suspects_of(const Plan& plan, const StageSpec& spec) {
     return {};
   const Strings products = plan.project->products();
   const std::string hidden = plan.layout.hidden();
-  const std::string leave_out = "list the target under \"uninstrumented\" in the pipeline file";
+  const std::string leave_out =
+      plan.build_system().lists_targets_early()
+          ? "list the target under \"uninstrumented\" in the pipeline file"
+          : "give --uninstrumented its source or folder";
   std::vector<Suspect> suspects;
   // What a link takes from the private folder is the object that goes with the profile runtime.
   const auto counts = starts_with_one_of({"-fprofile-generate", "-fcs-profile-generate"});

@@ -1,37 +1,12 @@
 #include "pgo_build/build/workarounds.hpp"
 
-#include "pgo_build/cmake/build_tool.hpp"
-#include "pgo_build/cmake/variables.hpp"
-#include "pgo_build/support/quote.hpp"
-
-#include <algorithm>
 #include <fmt/format.h>
 
 namespace pgo_build {
 
-namespace {
-
-std::string definition_of(const std::string& name, const Strings& words) {
-  return fmt::format("-DPGO_BUILD_{}={}", name, cmake_option_words(words));
-}
-
-} // namespace
-
 Strings workarounds(const fs::path& tree) {
   const fs::path file = tree / workarounds_name;
   return fs::exists(file) ? split(read_file(file), '\n') : Strings();
-}
-
-Strings workaround_definitions(const fs::path& tree) {
-  const Strings starts{"PGO_BUILD_WITHOUT_", "PGO_BUILD_LINK_LAST_",
-                       "PGO_BUILD_UNINSTRUMENTED:", "PGO_BUILD_PROFILE_OPTIONS:"};
-  Strings definitions;
-  if (!workarounds(tree).empty())
-    for_each_line(tree / "CMakeCache.txt", [&](std::string_view line) {
-      if (std::ranges::any_of(starts, [&](const auto& start) { return line.starts_with(start); }))
-        definitions.push_back("-D" + std::string(line));
-    });
-  return definitions;
 }
 
 bool run_experiment(const Command& command, StepContext& context, const LineSink& listen) {
@@ -40,54 +15,6 @@ bool run_experiment(const Command& command, StepContext& context, const LineSink
   context.quiet = false;
   context.log(fmt::format("experiment {}: {}", passed ? "passed" : "failed", command.to_log()));
   return passed;
-}
-
-TargetFlags::TargetFlags(fs::path tree, StepContext& context)
-    : tree_(std::move(tree)), context_(context) {
-  for (const char* name : {"COMPILE_OPTIONS", "LINK_OPTIONS", "LTO_LINK_OPTIONS"})
-    append_new(stage_words_, stage_words_in(tree_, name));
-}
-
-bool TargetFlags::leave_out(const Strings& words, const Strings& targets) {
-  Strings definitions;
-  for (const std::string& target : targets)
-    definitions.push_back(extended("WITHOUT_" + target, words));
-  return define(definitions);
-}
-
-bool TargetFlags::uninstrument(const Strings& words, const Strings& targets) {
-  return define({extended("UNINSTRUMENTED", targets), extended("PROFILE_OPTIONS", words)});
-}
-
-bool TargetFlags::link_last(const Strings& words, const std::string& target) {
-  const std::string name = "LINK_LAST_" + target;
-  return stage_words_in(tree_, name).empty() && define({definition_of(name, words)});
-}
-
-bool TargetFlags::keep_in_links(const Strings& words, const Strings& targets) {
-  Strings definitions;
-  for (const std::string& target : targets) {
-    const std::string name = "LINK_OPTIONS_OF_" + target;
-    Strings kept = stage_words_in(tree_, name);
-    std::erase_if(kept, [&](const std::string& word) { return !contains(words, word); });
-    definitions.push_back(definition_of(name, kept));
-  }
-  return define(definitions);
-}
-
-std::string TargetFlags::extended(const std::string& name, const Strings& more) const {
-  Strings words = stage_words_in(tree_, name);
-  append_new(words, more);
-  return definition_of(name, words);
-}
-
-bool TargetFlags::define(const Strings& definitions) {
-  if (stage_words_.empty())
-    return false;
-  context_.out().discard(tree_ / configured_marker_name);
-  Command command{.args = {"cmake", "."}, .cwd = tree_, .env = without_make_flags()};
-  append(command.args, definitions);
-  return run_experiment(command, context_);
 }
 
 void TargetFlags::keep(const std::string& description) const {

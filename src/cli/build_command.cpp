@@ -1,5 +1,5 @@
 // The main job: plan a pipeline, then print it or run it, and report.
-#include "pgo_build/build/fetched.hpp"
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/make_request.hpp"
 #include "pgo_build/plan/privacy.hpp"
@@ -92,6 +92,8 @@ PrivateValues private_values(const BuildArguments& given, const Plan* plan) {
   PrivateValues values;
   values.add(plan == nullptr ? given.request : plan->request);
   values.add(given.defines);
+  values.add_arguments(given.configure_args);
+  values.add_arguments(given.make_args);
   values.add_command(given.emulator, "/");
   values.add(given.llvm.bolt_defines);
   for (const Strings* lines : {&given.train, &given.benchmark})
@@ -165,7 +167,7 @@ int execute(const std::shared_ptr<const Plan>& asked, const BuildArguments& give
     write_reports(secrets.hide_in(report), out);
     if (given.fresh)
       start_over(plan, out);
-    for (const std::string& note : follow_fetched_branches(plan))
+    for (const std::string& note : plan.build_system().before_run(plan))
       console.note(note);
     const Schedule schedule{plan.request.jobs, given.until, given.rerun, given.low_disk};
     executed = plan.request.tune.enabled

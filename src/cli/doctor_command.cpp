@@ -1,4 +1,5 @@
 // pgo-build doctor: the tools here, and which modes they allow.
+#include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/recipe/recipe.hpp"
@@ -25,9 +26,17 @@ void print_tool(const std::string& name, const Paths& copies, const std::string&
 void print_tools() {
   fmt::print("Tools\n");
   const std::vector<std::pair<std::string, std::string>> on_path{
-      {"cmake", "cmake"},   {"ninja", "ninja-build"}, {"make", "make"},
-      {"gcc", "gcc"},       {"g++", "g++"},           {"perf", "linux-perf"},
-      {"ccache", "ccache"}, {"sccache", "sccache"},   {"distcc", "distcc"}};
+      {"cmake", "cmake"},
+      {"ninja", "ninja-build"},
+      {"make", "make"},
+      {"meson", "meson"},
+      {"autoreconf", "autoconf, automake and libtool"},
+      {"gcc", "gcc"},
+      {"g++", "g++"},
+      {"perf", "linux-perf"},
+      {"ccache", "ccache"},
+      {"sccache", "sccache"},
+      {"distcc", "distcc"}};
   for (const auto& [name, package] : on_path)
     print_tool(name, {find_program(name)}, package);
   const std::vector<std::pair<std::string, std::string>> of_llvm{
@@ -43,6 +52,7 @@ void print_tools() {
 bool print_mode(const std::string& flags, const std::function<void(Request&)>& choose) {
   Request request{.generator = find_program("ninja").empty() ? Generator::Make : Generator::Ninja};
   choose(request);
+  request.pipeline.kind = some_usable_kind();
   try {
     fmt::print("  {:<20} works, with {}\n", flags, find_tools(request).compiler.name());
     return true;

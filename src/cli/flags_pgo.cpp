@@ -47,7 +47,7 @@ void add_pgo_flags(FlagTable& flags, BuildArguments& given) {
               settle_stored_profile(options);
             });
   flags.path("--export", "DIR", options.export_folder,
-             "Write the profile and pgo.cmake, to commit");
+             "Write the profile and the flags for your own build, to commit");
   add_share_flag(flags, "--min-profile-applied", "Exit 3 if less of the profile applies",
                  [&options](double share) { options.min_applied = share; });
   add_share_flag(flags, "--retrain-below", "Train if less of --use-profile applies",

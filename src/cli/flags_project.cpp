@@ -9,6 +9,8 @@ namespace {
 /// Those that describe the project, which `init` takes too.
 void add_describing_flags(FlagTable& flags, BuildArguments& given) {
   flags.value("--source-dir", "DIR", given.source_dir, "The project; default: the current folder");
+  flags.choice("--kind", {"cmake", "meson", "make"}, "The build system, if the project has several",
+               [&given](const std::string& kind) { given.kind = kind; });
   flags.list("--target", "T", given.targets, "A target to optimize and ship");
   flags.add("--helper", "T", "A target that workloads run, but is not shipped (repeatable)",
             adding_to(given, "helpers"));
@@ -17,7 +19,12 @@ void add_describing_flags(FlagTable& flags, BuildArguments& given) {
             patching(given, [](Document& document, const std::string& name) {
               document.keys["compiler"] = program_from_here(name);
             }));
-  flags.definitions("-D,--cmake-extra-arg", given.defines, "A CMake definition");
+  flags.definitions(
+      "-D,--cmake-extra-arg", given.defines,
+      "A definition for CMake, an option of Meson, or a variable for configure and make");
+  flags.list("--configure-arg", "ARG", given.configure_args,
+             "An argument for meson setup or configure");
+  flags.list("--make-arg", "ARG", given.make_args, "An argument for each call of make");
   flags.add("-C", "FILE", "A CMake cache script, as for cmake -C (repeatable)",
             patching(given, [](Document& document, const std::string& file) {
               document.keys["cmake"]["caches"].push_back(document.spell(file));
@@ -29,7 +36,8 @@ void add_describing_flags(FlagTable& flags, BuildArguments& given) {
               "Runs the programs of a cross build; default: the toolchain's");
   flags.action("--external-projects", "Optimize what ExternalProject builds, too",
                switching(given, "external_projects", true));
-  flags.add("--uninstrumented", "T", "A target that gets no counters and no profile (repeatable)",
+  flags.add("--uninstrumented", "T",
+            "A CMake target, or else a source or folder, that gets no profile (repeatable)",
             adding_to(given, "uninstrumented"));
 }
 
@@ -51,7 +59,8 @@ void add_project_flags(FlagTable& flags, BuildArguments& given) {
   add_describing_flags(flags, given);
   flags.list("--input", "PATH", given.inputs,
              "A further file or folder that --train and --benchmark read");
-  flags.flag("--use-make", request.generator, Generator::Make, "Build with make, not ninja");
+  flags.flag("--use-make", request.generator, Generator::Make,
+             "Let CMake generate for make, not ninja");
   flags.add(
       "--launcher", "CMD", "ccache, sccache, distcc or the like",
       [&request](const std::string& line) { request.project.launcher = command_words(line); });

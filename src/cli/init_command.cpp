@@ -1,4 +1,5 @@
-// pgo-build init: a first pipeline file, from the flags and from what CMake and ctest say.
+// pgo-build init: a first pipeline file, from the flags and from what the build system says.
+#include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/cli/commands.hpp"
 #include "pgo_build/cli/init.hpp"
 #include "pgo_build/cli/patches.hpp"
@@ -30,12 +31,12 @@ Strings products_of(const Survey& survey, bool external_projects) {
     if (!choice.empty())
       return choice;
   throw bad_input("the project has no program or library",
-                  "run init in the folder of its top CMakeLists.txt; if ExternalProject builds "
+                  "run init in the folder of its top build file; if ExternalProject builds "
                   "all of it, add --external-projects");
 }
 
 /// The programs to train with when there is nothing better: those that work without arguments.
-Strings programs_to_run(const Survey& survey, const Strings& products) {
+Strings programs_to_run(const Survey& survey, const Strings& products, const Strings& emulator) {
   Strings programs = survey.names([&](const SurveyedTarget& target) {
     return target.is_program() && contains(products, target.name);
   });
@@ -47,7 +48,7 @@ Strings programs_to_run(const Survey& survey, const Strings& products) {
                                 "'${{cc}} use.c ${{target:{}}} ${{link_flags}} -o ${{work}}/use && "
                                 "${{work}}/use'",
                                 products.front()));
-  Strings working = survey.working_alone(programs);
+  Strings working = survey.working_alone(programs, emulator);
   if (working.empty())
     throw bad_input(
         fmt::format("the project has no test, and {} fails to build, or to run without arguments",
@@ -63,7 +64,7 @@ Strings helpers_of(const Survey& survey, const Keys& file, bool runs_tests) {
   const Strings products = file.at("targets");
   return survey.names([&](const SurveyedTarget& target) {
     // No command names a plugin or generated data, and a script names its programs only inside.
-    const bool unseen = target.type == "MODULE_LIBRARY" || target.type == "UTILITY" ||
+    const bool unseen = target.type == TargetKind::Plugin || target.type == TargetKind::Other ||
                         (survey.has_script_tests && !target.file.empty());
     return !contains(products, target.name) &&
            (contains(text, "${target:" + target.name + "}") ||
@@ -91,14 +92,16 @@ Request request_from(const BuildArguments& given, const fs::path& folder) {
     document.keys["source"] = document.spell(request.source);
   // These stand in until the project has been looked at.
   document.keys.update({{"targets", Strings{"all"}}, {"helpers", Keys::array()}});
+  choose_kind(given, request.source, document);
   apply_flags(given, document);
   document.keys.emplace("train", Keys::array());
   return with_document(std::move(request), std::move(document));
 }
 
 void spell_source_in_definitions(Keys& file, const fs::path& source) {
-  if (file.contains("cmake") && file["cmake"].contains("defines"))
-    for (Keys& value : file["cmake"]["defines"])
+  if (const std::string key = settings_key_in(file);
+      file.contains(key) && file[key].contains("defines"))
+    for (Keys& value : file[key]["defines"])
       value = replace_all(value.get<std::string>(), source.string() + "/", "${source}/");
 }
 
@@ -111,28 +114,30 @@ void require_targets(const Survey& survey, const Strings& names) {
 }
 
 /// Refuses a name that is no target of the project.
-void check_targets(const Document& document, const Survey& survey) {
+void check_targets(const Document& document, const Survey& survey, bool by_target) {
   const Pipeline pipeline = read_pipeline(document, pgo_mode_names());
-  for (const Strings* names : {&pipeline.targets, &pipeline.helpers, &pipeline.uninstrumented})
+  for (const Strings* names : {&pipeline.targets, &pipeline.helpers})
     require_targets(survey, *names);
+  if (by_target)
+    require_targets(survey, pipeline.uninstrumented);
   for (const std::vector<Workload>* list : {&pipeline.train, &pipeline.benchmark})
     for (const Workload& workload : *list)
       require_targets(survey, uses_of(workload).targets);
 }
 
 /// Sets "train", and returns a sentence that says what it does.
-std::string write_training(Keys& file, const Survey& survey) {
+std::string write_training(Keys& file, const Survey& survey, const Strings& emulator) {
   if (!file["train"].empty()) {
     file["train"] = with_names(file["train"], "train");
     return "";
   }
   const std::string advice = " A profile is best when training is like real use, so add such work "
                              "to \"train\".\n";
-  if (survey.has_tests) {
-    file["train"].push_back({{"name", "tests"}, {"ctest", Keys::array()}});
+  if (!survey.test_key.empty()) {
+    file["train"].push_back({{"name", "tests"}, {survey.test_key, Keys::array()}});
     return "It trains with the project's tests." + advice;
   }
-  const Strings programs = programs_to_run(survey, file.at("targets"));
+  const Strings programs = programs_to_run(survey, file.at("targets"), emulator);
   for (const std::string& name : programs)
     file["train"].push_back(
         {{"name", "run-" + name}, {"run", Strings{"${target:" + name + "}"}}, {"timeout", 600}});
@@ -155,7 +160,9 @@ int run_command(const InitArguments& given) {
   tools.compiler = find_compiler(request, tools, StageKind::Optimized);
   for (const std::string& warning : tools.warnings)
     fmt::print(stderr, "warning: {}\n", warning);
-  const Survey survey(request, tools);
+  const TemporaryFolder scratch;
+  const std::unique_ptr<BuildSystem> system = make_build_system(request, tools);
+  const Survey survey = system->survey(real_path(scratch.path()), installed_launcher());
 
   Document document = request.document;
   Keys& file = document.keys;
@@ -165,15 +172,15 @@ int run_command(const InitArguments& given) {
   require_targets(survey, products);
   file["targets"] = products;
   spell_source_in_definitions(file, request.source);
-  const std::string training = write_training(file, survey);
+  const std::string training = write_training(file, survey, tools.compiler.emulator);
   if (document.has("benchmark"))
     file["benchmark"] = with_names(file["benchmark"], "benchmark");
   Strings helpers = request.pipeline.helpers;
-  append_new(helpers, helpers_of(survey, file, project.train.empty() && survey.has_tests));
+  append_new(helpers, helpers_of(survey, file, project.train.empty() && !survey.test_key.empty()));
   file["helpers"] = helpers;
   if (helpers.empty())
     file.erase("helpers");
-  check_targets(document, survey);
+  check_targets(document, survey, system->lists_targets_early());
   write_file(path, document.text());
 
   fmt::print("Wrote {}, for {}.\n{}", path.string(), join(products, ", "), training);

@@ -1,5 +1,6 @@
 #include "pgo_build/cli/make_request.hpp"
 
+#include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/cli/patches.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pipeline/pipeline_file.hpp"
@@ -57,7 +58,7 @@ ChosenPipeline choose_pipeline(const BuildArguments& given) {
     return from_flags_alone(folder);
   throw bad_input(
       "nothing says what to build in " + folder.string(), "use one of these ways",
-      {"pgo-build --target app --train '${target:app} ARGS'   any CMake project",
+      {"pgo-build --target app --train '${target:app} ARGS'   CMake, Meson or make",
        "pgo-build init                                        writes pgo-build.json",
        "pgo-build --pipeline FILE                             a pipeline file elsewhere",
        "pgo-build --llvm-dir DIR                              an LLVM checkout"});
@@ -71,8 +72,8 @@ fs::path folder_in_file(const Pipeline& pipeline) {
   return is_elsewhere ? fs::current_path() : pipeline.base;
 }
 
-fs::path source_in(const fs::path& folder, ProjectKind kind) {
-  if (kind == ProjectKind::Llvm) {
+fs::path source_in(const fs::path& folder, const Pipeline& pipeline) {
+  if (pipeline.kind == ProjectKind::Llvm) {
     fs::path llvm = LlvmTree::find(folder);
     if (llvm.empty())
       throw bad_input(
@@ -81,9 +82,7 @@ fs::path source_in(const fs::path& folder, ProjectKind kind) {
           {"it lacks include/llvm or cmake/modules/AddLLVM.cmake, and so does its llvm/"});
     return llvm;
   }
-  if (!fs::exists(folder / "CMakeLists.txt"))
-    throw bad_input(folder.string() + " has no CMakeLists.txt",
-                    "correct --source-dir, or \"source\" in the pipeline file");
+  require_project(folder, pipeline);
   return folder;
 }
 
@@ -96,15 +95,17 @@ fs::path out_folder_of(const BuildArguments& given) {
 Request make_request(const BuildArguments& given) {
   ChosenPipeline choice = choose_pipeline(given);
   if (!given.llvm_flag.empty() && to_lower(choice.document.keys.value("kind", "")) != "llvm")
-    throw bad_input(given.llvm_flag + " is only for LLVM, and this is a plain CMake project",
+    throw bad_input(given.llvm_flag + " is only for LLVM, and this is a plain project",
                     "leave it out; --compiler chooses the compiler");
+  const fs::path in_file = choice.document.base / choice.document.keys.value("source", "");
+  choose_kind(given, choice.folder.empty() ? in_file : choice.folder, choice.document);
   apply_flags(given, choice.document);
   Request request = given.request;
   request.pipeline = read_pipeline(choice.document, pgo_mode_names());
   request.document = std::move(choice.document);
   request.pipeline_file = choice.file;
   const fs::path folder = choice.folder.empty() ? folder_in_file(request.pipeline) : choice.folder;
-  request.source = source_in(folder, request.pipeline.kind);
+  request.source = source_in(folder, request.pipeline);
   if (request.out.empty())
     request.out = real_path(folder / "out");
   if (request.pipeline.kind == ProjectKind::Llvm && !given.targets.empty())

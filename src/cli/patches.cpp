@@ -1,7 +1,8 @@
 #include "pgo_build/cli/patches.hpp"
 
-#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/pipeline/field.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -49,7 +50,7 @@ void apply_stored_profiles(const Request& request, Document& document) {
     document.keys["bolt"] = to_string(BoltMode::Instrument);
 }
 
-/// `settings` is "cmake", or an entry of "stages".
+/// `settings` are those of all stages, or an entry of "stages".
 void undefine(Keys& settings, const std::string& name) {
   if (!settings.contains("defines"))
     return;
@@ -73,10 +74,22 @@ void define(Keys& keys, const std::string& key, const std::string& value) {
     keys.erase("toolchain");
   if (name == "CMAKE_INSTALL_PREFIX")
     keys.erase("prefix");
-  undefine(keys["cmake"], name);
+  Keys& settings = keys[settings_key_in(keys)];
+  undefine(settings, name);
   // CMake takes a type that it does not know, such as BOOLEAN, for STRING.
   const bool is_known = key == name || contains(cmake_type_names(), key.substr(name.size() + 1));
-  keys["cmake"]["defines"][is_known ? key : name + ":STRING"] = value;
+  settings["defines"][is_known ? key : name + ":STRING"] = value;
+}
+
+/// `users` are the keys of the settings that have such a list.
+void add_arguments(Keys& keys, const std::string& flag, const Strings& args, const char* list,
+                   const Strings& users) {
+  const std::string key = settings_key_in(keys);
+  if (!args.empty() && !contains(users, key))
+    throw bad_input(flag + " is not for a project that builds with " + key,
+                    "give -D NAME=VALUE instead, or choose another build system with --kind");
+  for (const std::string& arg : args)
+    keys[key][list].push_back(arg);
 }
 
 } // namespace
@@ -97,6 +110,26 @@ void add_new_item(Keys& list, const std::string& item) {
     list.push_back(item);
 }
 
+std::string settings_key_in(const Keys& keys) {
+  return settings_key(static_cast<ProjectKind>(
+      choose_name(keys.value("kind", "cmake"), project_kind_names(), "kind")));
+}
+
+void choose_kind(const BuildArguments& given, const fs::path& source, Document& document) {
+  if (!given.kind.empty())
+    document.keys["kind"] = given.kind;
+  if (document.has("kind"))
+    return;
+  const Strings names = project_kind_names();
+  const auto stated =
+      std::ranges::find_if(names, [&](const auto& key) { return document.has(key); });
+  const std::string kind = stated != names.end()
+                               ? *stated
+                               : settings_key(kind_of_project(source).value_or(ProjectKind::Cmake));
+  if (kind != settings_key_in(document.keys))
+    document.keys["kind"] = kind;
+}
+
 void apply_flags(const BuildArguments& given, Document& document) {
   if (!given.targets.empty())
     document.keys["targets"] = given.targets;
@@ -110,6 +143,9 @@ void apply_flags(const BuildArguments& given, Document& document) {
     patch(document);
   for (const auto& [key, value] : given.defines)
     define(document.keys, key, value);
+  add_arguments(document.keys, "--configure-arg", given.configure_args, "configure_args",
+                {"meson", "make"});
+  add_arguments(document.keys, "--make-arg", given.make_args, "args", {"make"});
   apply_workload_flags(given, document);
 }
 

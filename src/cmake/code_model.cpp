@@ -102,10 +102,10 @@ Strings CodeModel::target_names() const {
 
 Target CodeModel::target(const std::string& name) const {
   const Json json = read_reply(build_, target_files_.at(name));
-  Target target{.name = name, .type = json.at("type")};
+  Target target{.name = name, .type = json.at("type").get<TargetKind>()};
   target.object_dir =
       (resolved(build_, json.at("paths").at("build")) / "CMakeFiles" / (name + ".dir"));
-  if (target.is_loadable() || target.type == "STATIC_LIBRARY")
+  if (target.is_loadable() || target.type == TargetKind::StaticLibrary)
     target.file = resolved(build_, json.at("artifacts").at(0).at("path"));
   for (const Json& source : list_at(json, "sources")) {
     const std::string path = source.at("path");
@@ -137,18 +137,21 @@ std::vector<CompileGroup> CodeModel::compile_groups(const std::string& target) c
   return groups;
 }
 
-void CodeModel::for_each_needed(const Strings& names,
-                                const std::function<void(const Target&)>& visit) const {
-  std::set<std::string> seen;
-  for (Strings pending = names; !pending.empty();) {
-    const std::string name = std::move(pending.back());
-    pending.pop_back();
-    if (!has(name) || !seen.insert(name).second)
-      continue;
-    const Target found = target(name);
-    visit(found);
-    append(pending, found.dependencies);
+std::string CodeModel::after_link_of(const Target& target) const {
+  if (const fs::path rules = target.object_dir / "build.make"; fs::exists(rules)) {
+    const std::string text = read_file(rules);
+    return text.substr(std::min(text.find("link.txt --verbose"), text.size()));
   }
+  std::string last;
+  std::string found;
+  for_each_line(build_ / "build.ninja", [&](std::string_view line) {
+    if (line.starts_with("  POST_BUILD = "))
+      last = line;
+    else if (line.starts_with("  TARGET_FILE = ") &&
+             contains(line, target.file.filename().string()))
+      found += last;
+  });
+  return found;
 }
 
 void CodeModel::add_install_rule(const Json& rule, InstallRules& rules) const {

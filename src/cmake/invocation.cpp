@@ -3,9 +3,17 @@
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/support/quote.hpp"
 
+#include <algorithm>
+
 namespace pgo_build {
 
-std::string variable_name(const std::string& key) { return key.substr(0, key.find(':')); }
+std::string variable_name(const std::string& key) {
+  const std::size_t colon = key.find(':');
+  const std::string rest = colon == std::string::npos ? "" : key.substr(colon + 1);
+  const bool is_type = contains({"bool", "filepath", "path", "string"}, rest) ||
+                       std::ranges::none_of(rest, [](char letter) { return letter >= 'a'; });
+  return is_type ? key.substr(0, colon) : key;
+}
 
 void CmakeInvocation::add_flag(const std::string& key, std::string value) {
   definitions_[variable_name(key)] = {key, std::move(value)};

@@ -112,8 +112,9 @@ private:
       if (!is_clutter(entry->d_name))
         names.emplace_back(entry->d_name);
     const bool is_out_folder = contains(names, private_folder_name);
-    const bool is_generated = is_out_folder ? !is_ours_(fs::path(folder) / private_folder_name)
-                                            : contains(names, "CMakeCache.txt");
+    const bool is_generated =
+        is_out_folder ? !is_ours_(fs::path(folder) / private_folder_name)
+                      : contains(names, "CMakeCache.txt") || contains(names, "meson-private");
     if (is_generated && !is_root && !contains(names, "CMakeLists.txt"))
       return false;
     std::uint64_t all_names = 0;

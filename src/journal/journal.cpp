@@ -145,7 +145,7 @@ std::vector<JournalEntry> Journal::compiles(const std::string& part) const {
   std::vector<JournalEntry> found;
   for_each([&](JournalEntry entry) {
     if (entry.kind == JobKind::Compile && contains(entry.source.native(), part) &&
-        fs::exists(entry.output))
+        ((entry.is_external && entry.succeeded) || fs::exists(entry.output)))
       found.push_back(std::move(entry));
   });
   std::ranges::sort(found, {}, &JournalEntry::output);

@@ -84,15 +84,6 @@ std::string names_in_folder(const std::string& folder) {
   return join(names, "/");
 }
 
-/// By ctime, which no program can set back.
-bool unchanged_since(const std::string& file, std::chrono::system_clock::time_point moment) {
-  struct stat status{};
-  return ::stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         std::chrono::seconds(status.st_ctim.tv_sec) +
-                 std::chrono::nanoseconds(status.st_ctim.tv_nsec) <
-             moment.time_since_epoch();
-}
-
 void record_file(const std::string& file, ParseInputs& inputs) {
   const std::string text = read_file(file);
   inputs.hashes.push_back(hash_text(text));
@@ -107,6 +98,14 @@ void record_file(const std::string& file, ParseInputs& inputs) {
 }
 
 } // namespace
+
+bool unchanged_since(const std::string& file, std::chrono::system_clock::time_point moment) {
+  struct stat status{};
+  return ::stat(file.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         std::chrono::seconds(status.st_ctim.tv_sec) +
+                 std::chrono::nanoseconds(status.st_ctim.tv_nsec) <
+             moment.time_since_epoch();
+}
 
 std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_includes,
                                          const VerboseOutput& verbose,

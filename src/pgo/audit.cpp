@@ -1,6 +1,6 @@
 #include "pgo_build/pgo/audit.hpp"
 
-#include "pgo_build/build/stage.hpp"
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/profile/profile.hpp"
@@ -80,6 +80,7 @@ private:
 };
 
 struct Audit {
+  const BuildSystem& system;
   fs::path tree;
   Strings targets;
   fs::path profile; ///< The copy that the build read.
@@ -99,8 +100,8 @@ struct Audit {
       return {};
     }
     ProfiledFunctions functions(profile, {context, llvm_profdata});
-    CodeModel(tree).for_each_needed(targets,
-                                    [&](const Target& target) { functions.add_target(target); });
+    system.model(tree)->for_each_needed(
+        targets, [&](const Target& target) { functions.add_target(target); });
     for (const JournalEntry& compile : Journal(tree).compiles())
       if (compile.is_external)
         functions.add_external(compile);
@@ -157,7 +158,8 @@ void judge_applied(const Applied& found, const AppliedRules& rules, StepContext&
 StepRef<Applied> add_counter_audit(Plan& plan, const Step& step, const Tree& tree,
                                    const Profile& profile) {
   return plan.graph.add(step, [&plan, tree, profile](const Results& results) {
-    Audit audit{.tree = tree.path,
+    Audit audit{.system = plan.build_system(),
+                .tree = tree.path,
                 .targets = tree.targets,
                 .profile = stage_profile(plan, tree.name, profile, results),
                 .llvm_profdata = plan.tools.compiler.profdata,

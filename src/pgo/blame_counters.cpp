@@ -17,16 +17,6 @@ bool could_be_the_counters(const Plan& plan, const BoundWorkload& bound, const E
          !std::holds_alternative<BuildWork>(bound.workload.work);
 }
 
-bool build_without_counters(const Plan& plan, const fs::path& tree, StepContext& context) {
-  const StageSpec spec = training_stage_spec(plan);
-  CmakeInvocation invocation = plan.project->invocation(spec, Results());
-  invocation.build = tree;
-  fs::create_directories(tree);
-  const RunOptions options{.timeout = time_to_build_without_counters};
-  return context.run(invocation.to_command(), options).ok() &&
-         context.run(plan.build_tool().command(tree, plan.project->targets(spec)), options).ok();
-}
-
 Variant moved_to(const fs::path& tree, Variant variant) {
   const auto move = [&](fs::path& file) {
     if (is_within(file, variant.tree))
@@ -51,7 +41,8 @@ Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& rec
     return error;
   context.log("building without counters, to see whether they are the cause");
   const fs::path tree = tree_without_counters(plan);
-  cannot_build = !build_without_counters(plan, tree, context);
+  cannot_build = !plan.build_system().build_aside(
+      plan, training_stage_spec(plan), tree, {.timeout = time_to_build_without_counters}, context);
   if (cannot_build)
     return error;
   // The failed run's scratch folder stays as evidence.

@@ -53,8 +53,9 @@ public:
     if (!fs::exists(sum_))
       return {};
     Strings sources;
-    CodeModel(variant_->tree)
-        .for_each_needed(
+    plan_.build_system()
+        .model(variant_->tree)
+        ->for_each_needed(
             plan_.project->targets(training_stage_spec(plan_)), [&](const Target& target) {
               sources.insert(sources.end(), target.sources.begin(), target.sources.end());
             });

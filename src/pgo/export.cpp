@@ -1,10 +1,9 @@
 #include "pgo_build/pgo/export.hpp"
 
-#include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/plan/privacy.hpp"
-#include "pgo_build/support/embedded.hpp"
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/version.hpp"
@@ -34,7 +33,7 @@ Strings program_link_options(const Pipeline& pipeline) {
   return options;
 }
 
-/// What pgo.cmake gives to every target, in the words that the optimized stage uses.
+/// What the replay file gives to every target, in the words that the optimized stage uses.
 Json exported_settings(const Plan& plan, const ProfilePlaces& places) {
   const Pipeline& pipeline = plan.request.pipeline;
   const Toolchain& compiler = plan.tools.compiler;
@@ -48,7 +47,7 @@ Json exported_settings(const Plan& plan, const ProfilePlaces& places) {
                  .lto_link = {std::string("-Wl,-plugin-opt=") + strip_all_folders}});
   profile.add(spec.flags);
 
-  const CmakeSettings own = settings_for(pipeline, StageKind::Optimized);
+  const ProjectSettings own = settings_for(pipeline, StageKind::Optimized);
   Flags others{.compile = own.cflags, .link = own.ldflags};
   others.add(lto_flags(compiler, pipeline.lto, ""));
   std::erase(others.link, "-Wl,--thinlto-cache-dir=");
@@ -96,7 +95,7 @@ Json new_origin(const Plan& plan, const ProfilePlaces& places, const std::string
       {"speedup", nullptr}};
 }
 
-/// Of the variant that pgo.cmake reproduces; null if it was not timed.
+/// Of the variant that the replay file reproduces; null if it was not timed.
 Json measured_speedup(const RunReport& report) {
   const bool is_pgo = report.shipped != "bolt" && report.shipped != baseline_name;
   for (const RunReport::Variant& variant : report.variants)
@@ -131,8 +130,8 @@ Paths names_of_export(const fs::path& folder) {
       return std::count(bolted.begin(), bolted.end(), name.filename().string()) == 0;
     if (name.parent_path() == exported_profile_name)
       return name.extension() != ".gcda";
-    return !contains({origin_name, exported_profile_name, "pgo.cmake"}, name.string()) &&
-           !is_unfinished_name(name);
+    return !contains(Strings{origin_name, exported_profile_name}, name.string()) &&
+           !contains(replay_file_names(), name.string()) && !is_unfinished_name(name);
   });
   return names;
 }
@@ -146,12 +145,13 @@ struct Export {
   fs::path llvm_profdata;
   fs::path staged; ///< Where the folder is put together.
   fs::path folder;
+  ReplayFile replay;
   Strings warnings;
 
   void describe(Inputs& inputs) const {
     inputs.value("--export", folder);
     inputs.digest("what origin.json says", hash_text(to_text(origin)));
-    inputs.digest("pgo.cmake", hash_text(embedded_files().at("caches/pgo.cmake")));
+    inputs.digest(replay.name, hash_text(replay.text));
     if (!bolt_profile.empty())
       inputs.file(bolt_profile);
   }
@@ -207,7 +207,7 @@ private:
       written["bolt_profiles"] = names_under(staged / exported_bolt_name);
     else if (is_export(folder))
       written["bolt_profiles"] = read_origin(folder).value("bolt_profiles", Json::array());
-    write_file(staged / "pgo.cmake", embedded_files().at("caches/pgo.cmake"));
+    write_file(staged / replay.name, replay.text);
   }
 
   /// A later date or another timing of the same profile is not worth a commit.
@@ -237,6 +237,7 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
   work.origin =
       work.stored.empty() ? new_origin(plan, work.places, revision) : read_origin(work.stored);
   work.origin["settings"] = exported_settings(plan, work.places);
+  work.replay = plan.build_system().replay_file(work.origin["settings"]);
 
   if (Json speedup = measured_speedup(report); !speedup.is_null())
     work.origin["speedup"] = std::move(speedup);
@@ -251,9 +252,9 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
     work.warnings.emplace_back("--export wrote a profile that did not beat the baseline; improve "
                                "the training before you commit it");
   if (request.pipeline.allocator == "huge-pages")
-    work.warnings.emplace_back(
-        "pgo.cmake cannot give the huge-pages allocator; run the program with "
-        "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 for a like effect");
+    work.warnings.emplace_back(work.replay.name +
+                               " cannot give the huge-pages allocator; run the program with "
+                               "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 for a like effect");
   return work;
 }
 

@@ -1,7 +1,10 @@
 // --pgo ir with GCC: a profile is a folder with a .gcda file for each object.
+#include "pgo_build/pgo/audit.hpp"
 #include "pgo_build/pgo/counts_recorder.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/profile/profile.hpp"
+
+#include <algorithm>
 
 namespace pgo_build {
 namespace {
@@ -30,10 +33,16 @@ public:
       return {};
     merge_profiles({{1, raw_}}, output / workload_profile_name, {context, {}});
     Strings ran;
-    for (const auto& [name, target] : bound_.variant->built.targets)
-      for (const fs::path& file : files)
-        if (contains(file.filename().string(), "CMakeFiles#" + name + ".dir#"))
-          append_new(ran, {name});
+    const fs::path& tree = bound_.variant->tree;
+    const std::unique_ptr<TreeModel> model = bound_.system->model(tree);
+    for (const auto& [name, built] : bound_.variant->built.targets) {
+      const Target target = model->target(name);
+      const auto is_of_target = [&](const fs::path& file) {
+        return target.owns(object_of_gcda(file, bound_.system->object_root(tree)));
+      };
+      if (std::ranges::any_of(files, is_of_target))
+        ran.push_back(name);
+    }
     return {.ran = ran};
   }
 

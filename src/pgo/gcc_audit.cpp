@@ -1,5 +1,5 @@
 // Measures how much of its profile a GCC build really used.
-#include "pgo_build/build/stage.hpp"
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/audit.hpp"
 #include "pgo_build/pgo/stored.hpp"
@@ -38,11 +38,6 @@ struct ProfiledObject {
   }
 };
 
-/// GCC names a profile after its object's path in the tree, with "#" for "/" and "^" for "..".
-fs::path object_of_gcda(const fs::path& profile, const fs::path& tree) {
-  return tree / replace_all(replace_all(profile.stem().string(), "#", "/"), "^", "..").append(".o");
-}
-
 /// Puts the compiled interfaces of C++20 modules back as they were, since a newer one would make
 /// the next build compile its users again. GCC replaces one by a rename, so a hard link keeps it.
 class KeptModules {
@@ -71,6 +66,7 @@ private:
 
 struct GccAudit {
   fs::path tree;
+  fs::path object_root;
   fs::path profile;   ///< The copy that the build read.
   bool gated = false; ///< A later step refuses a low share.
 
@@ -84,8 +80,11 @@ struct GccAudit {
     const std::map<fs::path, JournalEntry> compiles = compiles_by_object();
     const KeptModules modules(tree);
     for (ProfiledObject& object : objects) {
-      const auto compile = compiles.find(object_of_gcda(object.name, tree).lexically_normal());
-      if (compile != compiles.end())
+      const auto compile = compiles.find(object_of_gcda(object.name, object_root));
+      // make deletes a generated source that is an intermediate file, so its share is unknown.
+      if (compile != compiles.end() && !fs::exists(compile->second.source))
+        object.count = 0;
+      else if (compile != compiles.end())
         modules.during(context.out(),
                        [&] { measure(object, compile->second, compile->first, context); });
     }
@@ -118,7 +117,7 @@ private:
   [[nodiscard]] std::map<fs::path, JournalEntry> compiles_by_object() const {
     std::map<fs::path, JournalEntry> compiles;
     for (const JournalEntry& entry : Journal(tree).compiles())
-      compiles[entry.output] = entry;
+      compiles[fs::path(entry.output).replace_extension(".o")] = entry;
     return compiles;
   }
 
@@ -168,10 +167,17 @@ private:
 
 } // namespace
 
+fs::path object_of_gcda(const fs::path& profile, const fs::path& root) {
+  return (root /
+          replace_all(replace_all(profile.stem().string(), "#", "/"), "^", "..").append(".o"))
+      .lexically_normal();
+}
+
 StepRef<Applied> add_gcc_audit(Plan& plan, const Step& step, const Tree& tree,
                                const Profile& profile) {
   return plan.graph.add(step, [&plan, tree, profile](const Results& results) {
-    return GccAudit{tree.path, stage_profile(plan, tree.name, profile, results),
+    return GccAudit{tree.path, plan.build_system().object_root(tree.path),
+                    stage_profile(plan, tree.name, profile, results),
                     has_applied_gate(plan.request)};
   });
 }

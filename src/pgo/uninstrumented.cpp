@@ -48,29 +48,30 @@ Paths linked_files(const Target& target, const fs::path& tree) {
 
 class LinkedCode {
 public:
-  LinkedCode(const Request& request, const fs::path& tree, const Strings& products)
-      : request_(request), tree_(tree), model_(tree) {
-    model_.for_each_needed(products, [&](const Target& target) {
+  LinkedCode(const Plan& plan, const fs::path& tree, const Strings& products)
+      : request_(plan.request), system_(plan.build_system()), tree_(tree),
+        model_(system_.model(tree)) {
+    model_->for_each_needed(products, [&](const Target& target) {
       if (!target.file.empty())
         target_by_file_[real_path(target.file)] = target.name;
-      if (target.type == "OBJECT_LIBRARY")
+      if (target.type == TargetKind::Objects)
         target_by_object_dir_[target.object_dir] = target.name;
-      runs_other_builds_ = runs_other_builds_ || target.type == "UTILITY";
+      runs_other_builds_ = runs_other_builds_ || target.type == TargetKind::Other;
     });
     for (const JournalEntry& compile : Journal(tree).compiles()) {
       if (compile.is_external)
         external_objects_.insert(compile.output.filename());
-      else if (reads_a_profile(join(compile.args, " ")))
+      if (reads_a_profile(join(compile.args, " ")))
         objects_with_profile_[compile.source].push_back(compile.output);
     }
     for (const std::string& product : products)
-      if (model_.has(product))
+      if (model_->has(product))
         pending_.push_back(product);
     for (std::set<std::string> seen; !pending_.empty();) {
       const std::string name = std::move(pending_.back());
       pending_.pop_back();
       if (seen.insert(name).second)
-        add_target(model_.target(name));
+        add_target(model_->target(name));
     }
   }
 
@@ -78,21 +79,34 @@ public:
   /// Those of them that the user may not expect: no assembly, and nothing left out on purpose.
   std::set<std::string> names;
   bool from_other_builds = false;
+  bool has_prebuilt = false;
 
 private:
   void add_target(const Target& target) {
-    const bool on_purpose = contains(request_.pipeline.uninstrumented, target.name);
-    for (const CompileGroup& group : model_.compile_groups(target.name)) {
+    for (const CompileGroup& group : model_->compile_groups(target.name)) {
       for (const fs::path& source : group.sources) {
-        const auto is_own = [&](const fs::path& object) {
-          return is_within(object, target.object_dir);
-        };
+        const auto is_own = [&](const fs::path& object) { return target.owns(object); };
         if (std::ranges::any_of(objects_with_profile_[source.lexically_normal()], is_own))
           continue;
-        paths.insert(source);
-        if (!on_purpose && !group.language.starts_with("ASM"))
+        const fs::path original = system_.original_of(source, tree_);
+        paths.insert(original);
+        const auto names_it = [&](const std::string& place) {
+          return place == target.name ||
+                 is_within(original, (request_.source / place).lexically_normal());
+        };
+        if (std::ranges::none_of(request_.pipeline.uninstrumented, names_it) &&
+            !group.language.starts_with("ASM"))
           names.insert(fmt::format("{} ({})", source.filename().string(), group.language));
       }
+    }
+    for (const fs::path& file : target.prebuilt) {
+      paths.insert(system_.original_of(file, tree_));
+      names.insert(file.filename());
+      has_prebuilt = true;
+    }
+    if (target.object_dir.empty()) { // Its model was made from the links themselves.
+      append(pending_, target.dependencies);
+      return;
     }
     for (const fs::path& object : target.objects)
       add_file(object);
@@ -132,8 +146,9 @@ private:
   }
 
   const Request& request_;
+  const BuildSystem& system_;
   fs::path tree_;
-  CodeModel model_;
+  std::unique_ptr<TreeModel> model_;
   std::map<fs::path, std::string> target_by_file_;
   std::map<fs::path, std::string> target_by_object_dir_;
   std::map<fs::path, Paths> objects_with_profile_; ///< By source.
@@ -143,7 +158,7 @@ private:
 };
 
 struct FindUninstrumented {
-  const Request& request;
+  const Plan& plan;
   fs::path tree;
   Strings products;
 
@@ -151,19 +166,21 @@ struct FindUninstrumented {
 
   Outcome<Uninstrumented> run(StepContext& context) const {
     constexpr std::size_t most_named = 4;
-    const LinkedCode code(request, tree, products);
+    const LinkedCode code(plan, tree, products);
     Strings names(code.names.begin(), code.names.end());
     if (names.size() > most_named) {
       names.resize(most_named);
       names.push_back(fmt::format("and {} more", code.names.size() - most_named));
     }
     std::string fix = "PGO covers C and C++, and Fortran with --compiler gcc";
-    if (code.from_other_builds)
-      fix = request.pipeline.external_projects
+    if (code.has_prebuilt)
+      fix = "if it is C or C++, let the build compile it with $CC or $CXX";
+    else if (code.from_other_builds)
+      fix = plan.request.pipeline.external_projects
                 ? "let its build use $CC and $CXX, or make it a CMake target"
                 : "if an ExternalProject or a makefile builds it, add --external-projects";
     if (!names.empty())
-      context.warn(fmt::format("no profile reaches {}, which the build makes and links in; {}",
+      context.warn(fmt::format("no profile reaches {}, which the build links in; {}",
                                join(names, ", "), fix));
     return {.result = {Strings(code.paths.begin(), code.paths.end())}};
   }
@@ -177,7 +194,7 @@ void plan_uninstrumented(Plan& plan, const Tree& tree) {
     return;
   const StepRef<Uninstrumented> found = plan.graph.add(
       diagnostic_step(id, {tree.configure, tree.build}), [&plan, tree](const Results&) {
-        return FindUninstrumented{plan.request, tree.path, plan.project->products()};
+        return FindUninstrumented{plan, tree.path, plan.project->products()};
       });
   plan.reporters.emplace_back([found](RunReport& report, const Results& results) {
     if (results.has(found))

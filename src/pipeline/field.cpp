@@ -23,9 +23,16 @@ std::string describe_node(const JsonNode& node) {
 }
 
 /// NAME, of a member whose key is NAME or NAME:TYPE.
-std::string variable_name(const Field& definition) {
+std::string variable_name(const Field& definition, ProjectKind kind) {
   static const Strings types = cmake_type_names();
   const std::string& key = definition.key();
+  if (settings_key(kind) != "cmake") {
+    const char* refused = kind == ProjectKind::Make ? "= \n:" : "= \n";
+    if (key.empty() || key.starts_with('-') || key.find_first_of(refused) != std::string::npos)
+      throw definition.key_fault(cited(key) + " is not the name of an option or a variable",
+                                 R"(write "NAME": VALUE, without -D)");
+    return key;
+  }
   const std::size_t colon = key.find(':');
   std::string name = key.substr(0, colon);
   if (name.empty() || name.starts_with('-') || key.find_first_of("=\"\n") != std::string::npos)
@@ -94,28 +101,32 @@ Strings Field::nonempty_strings(TextReader read) const {
   return texts;
 }
 
-Definitions Field::definitions(TextReader read) const {
+Definitions Field::definitions(TextReader read, ProjectKind kind) const {
   Definitions result;
   std::set<std::string> names;
   for (const Field& definition : members()) {
-    const auto [name, is_new] = names.insert(variable_name(definition));
+    const auto [name, is_new] = names.insert(variable_name(definition, kind));
     if (!is_new)
       throw definition.key_fault("duplicate definition of " + cited(*name), "keep one of the two");
-    result[definition.key()] = definition.definition_value(read);
+    result[definition.key()] = definition.definition_value(read, kind);
   }
   return result;
 }
 
-std::string Field::definition_value(TextReader read) const {
+std::string Field::definition_value(TextReader read, ProjectKind kind) const {
+  // How each kind of project spells false, true, and what stands between the items of a list.
+  static const std::map<std::string, Strings> spellings{
+      {"cmake", {"OFF", "ON", ";"}}, {"meson", {"false", "true", ","}}, {"make", {"0", "1", " "}}};
+  const Strings& spelling = spellings.at(settings_key(kind));
   switch (node_->type) {
   case JsonType::Boolean:
-    return boolean() ? "ON" : "OFF";
+    return spelling[boolean() ? 1 : 0];
   case JsonType::Number:
     return node_->text; // As written: version 3.10 is not 3.1.
   case JsonType::String:
     return read(*this);
   case JsonType::List:
-    return join(strings(read), ";");
+    return join(strings(read), spelling[2]);
   default:
     throw wrong_type("a string, a boolean, a number or a list of strings");
   }

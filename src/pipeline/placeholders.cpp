@@ -62,7 +62,7 @@ std::string placeholder_value(const std::string& name, const Placeholders& value
 
 Strings templates_of(const RunWork& work) { return work.args; }
 Strings templates_of(const ShellWork& work) { return {work.line}; }
-Strings templates_of(const CtestWork& work) { return work.args; }
+Strings templates_of(const TestWork& work) { return work.args; }
 Strings templates_of(const ProfileWork& work) { return work.paths; }
 
 Strings templates_of(const BuildWork& work) {
@@ -108,7 +108,7 @@ WorkloadUses uses_of(const Workload& workload) {
     for (const Strings* command : {&service->run, &service->ready, &service->stop})
       append(texts, *command);
 
-  WorkloadUses uses{.tree = std::holds_alternative<CtestWork>(workload.work)};
+  WorkloadUses uses{.tree = std::holds_alternative<TestWork>(workload.work)};
   for (const std::string& text : texts)
     substitute(text, [&](const std::string& name) {
       if (name.starts_with(target_prefix))

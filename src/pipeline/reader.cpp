@@ -64,14 +64,31 @@ fs::path path_from_base(const fs::path& base, const fs::path& written) {
   return path;
 }
 
-CmakeSettings read_cmake_settings(const Field& object, const Strings& more_keys,
-                                  const fs::path& base) {
-  Strings keys = {"defines", "caches", "cflags", "ldflags"};
-  append(keys, more_keys);
-  object.allow_keys(keys);
-  CmakeSettings settings;
+/// The keys that a kind of project takes for all stages, or for one.
+Strings setting_keys(ProjectKind kind, bool of_stage) {
+  Strings keys = {"defines", "cflags", "ldflags"};
+  keys.emplace_back(settings_key(kind) == "cmake" ? "caches" : "configure_args");
+  if (of_stage)
+    keys.emplace_back("targets");
+  else if (kind == ProjectKind::Make)
+    append(keys, {"args", "goals", "configure"});
+  return keys;
+}
+
+ProjectSettings read_settings(const Field& object, ProjectKind kind, bool of_stage,
+                              const fs::path& base) {
+  object.allow_keys(setting_keys(kind, of_stage));
+  ProjectSettings settings;
   if (const auto field = object.find("defines"))
-    settings.defines = field->definitions(read_setting);
+    settings.defines = field->definitions(read_setting, kind);
+  if (const auto field = object.find("configure_args"))
+    settings.configure_args = field->strings(read_flag_setting);
+  if (const auto field = object.find("args"))
+    settings.build_args = field->strings(read_flag_setting);
+  if (const auto field = object.find("goals"))
+    settings.goals = read_targets(*field);
+  if (const auto field = object.find("configure"))
+    settings.configure_script = read_nonempty_literal(*field);
   if (const auto field = object.find("caches"))
     for (const std::string& cache : field->strings(read_nonempty_literal))
       settings.caches.push_back(path_from_base(base, cache));
@@ -91,7 +108,7 @@ void read_stage_settings(const Field& object, const fs::path& base, Pipeline& pi
     if (kind == StageKind::Stage1 && pipeline.kind != ProjectKind::Llvm)
       throw stage.key_fault("only an LLVM pipeline has a stage1",
                             R"(remove it, or set "kind": "llvm")");
-    pipeline.stages[kind] = read_cmake_settings(stage, {"targets"}, base);
+    pipeline.stages[kind] = read_settings(stage, pipeline.kind, true, base);
   }
 }
 
@@ -103,19 +120,35 @@ std::optional<Strings> read_install(const Field& field) {
   return field.boolean() ? std::nullopt : std::optional(Strings());
 }
 
-void read_project_keys(const Field& root, const fs::path& base, Pipeline& pipeline) {
+constexpr std::array kinds_with_settings{ProjectKind::Cmake, ProjectKind::Meson, ProjectKind::Make};
+
+/// Without "kind", the settings tell it.
+ProjectKind read_kind(const Field& root) {
   if (const auto field = root.find("kind"))
-    pipeline.kind = static_cast<ProjectKind>(field->choice({"cmake", "llvm"}));
+    return static_cast<ProjectKind>(field->choice(project_kind_names()));
+  for (const ProjectKind kind : kinds_with_settings)
+    if (root.find(settings_key(kind)))
+      return kind;
+  return ProjectKind::Cmake;
+}
+
+void read_project_keys(const Field& root, const fs::path& base, Pipeline& pipeline) {
+  pipeline.kind = read_kind(root);
   if (const auto field = root.find("source"))
     pipeline.source = path_from_base(base, read_nonempty_literal(*field));
   const Field targets = root.require("targets", R"(["app"])");
   pipeline.targets = read_targets(targets);
   if (pipeline.targets.empty())
-    throw targets.fault("the list is empty", "name the CMake targets to optimize");
+    throw targets.fault("the list is empty", "name the targets to optimize");
   if (const auto field = root.find("helpers"))
     pipeline.helpers = read_targets(*field);
-  if (const auto field = root.find("cmake"))
-    pipeline.cmake = read_cmake_settings(*field, {}, base);
+  for (const ProjectKind kind : kinds_with_settings) {
+    if (const auto field = root.find(settings_key(kind))) {
+      ProjectSettings settings = read_settings(*field, kind, false, base);
+      if (settings_key(kind) == settings_key(pipeline.kind))
+        pipeline.settings = std::move(settings);
+    }
+  }
   if (const auto field = root.find("stages"))
     read_stage_settings(*field, base, pipeline);
   if (const auto field = root.find("install"))
@@ -222,13 +255,14 @@ Pipeline read_pipeline(const Document& document, const Strings& pgo_modes) {
 Pipeline read_pipeline(const Field& root, const fs::path& folder, const Strings& pgo_modes) {
   if (const auto field = root.find("version"))
     check_pipeline_version(*field);
-  root.allow_keys(split("$schema version base kind source targets helpers cmake stages install "
-                        "uninstrumented preset toolchain emulator external_projects stage1 "
-                        "precompiled_headers portable sysroot prefix compiler allocator non_pie "
-                        "static_cxx tune_allow pgo lto bolt bolt_args bolt_instrument_args "
-                        "contextual_roots continuous atomic_counters partial_training train "
-                        "benchmark benchmark_time check check_targets",
-                        ' '));
+  root.allow_keys(
+      split("$schema version base kind source targets helpers cmake meson make stages install "
+            "uninstrumented preset toolchain emulator external_projects stage1 "
+            "precompiled_headers portable sysroot prefix compiler allocator non_pie "
+            "static_cxx tune_allow pgo lto bolt bolt_args bolt_instrument_args "
+            "contextual_roots continuous atomic_counters partial_training train "
+            "benchmark benchmark_time check check_targets",
+            ' '));
   if (const auto field = root.find("$schema"); field && !field->is(JsonType::String))
     throw field->wrong_type("a string");
 

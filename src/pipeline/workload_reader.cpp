@@ -85,12 +85,13 @@ BuildWork read_build_work(const Field& object) {
 /// The one member that says what the workload runs.
 Field find_work(const Field& workload) {
   std::vector<Field> found;
-  for (const char* key : {"run", "shell", "ctest", "profile", "build"})
+  for (const char* key : {"run", "shell", "test", "ctest", "profile", "build"})
     if (const auto field = workload.find(key))
       found.push_back(*field);
   if (found.empty())
-    throw workload.fault("the workload has nothing to run",
-                         R"(give it one of "run", "shell", "ctest", "profile" and "build")");
+    throw workload.fault(
+        "the workload has nothing to run",
+        R"(give it one of "run", "shell", "test", "ctest", "profile" and "build")");
   if (found.size() > 1)
     throw found[1].key_fault(
         fmt::format(R"(a workload cannot have both "{}" and "{}")", found[0].key(), found[1].key()),
@@ -103,8 +104,8 @@ decltype(Workload::work) read_work(const Field& field) {
     return RunWork{read_command(field)};
   if (field.key() == "shell")
     return read_shell_work(field);
-  if (field.key() == "ctest")
-    return CtestWork{field.strings(read_template)};
+  if (field.key() == "test" || field.key() == "ctest")
+    return TestWork{field.strings(read_template)};
   if (field.key() == "profile")
     return ProfileWork{field.nonempty_strings(read_nonempty_template)};
   return read_build_work(field);
@@ -117,7 +118,7 @@ void refuse_misplaced_keys(const Field& workload, const std::string& list,
                                                        {"same_output", {"train", "benchmark"}},
                                                        {"weight", {"train", "benchmark"}}};
   static const Strings profile_keys = {"profile", "name", "weight", "only"};
-  const bool runs_in_tree = kind == "ctest" || kind == "build";
+  const bool runs_in_tree = kind == "test" || kind == "ctest" || kind == "build";
   for (const Field& field : workload.members()) {
     const std::string& key = field.key();
     const auto home = homes.find(key);
@@ -188,10 +189,10 @@ void read_success_rules(const Field& object, Workload& workload) {
 }
 
 Workload read_workload(const Field& object, const std::string& list, const fs::path& base) {
-  static const Strings keys = {"name",          "run",    "shell",       "ctest", "profile",
-                               "build",         "weight", "env",         "cwd",   "stdin",
-                               "expect",        "inputs", "same_output", "only",  "timeout",
-                               "allow_failure", "service"};
+  static const Strings keys = {"name",          "run",     "shell",       "ctest", "profile",
+                               "build",         "weight",  "env",         "cwd",   "stdin",
+                               "expect",        "inputs",  "same_output", "only",  "timeout",
+                               "allow_failure", "service", "test"};
   if (!object.is(JsonType::Object))
     throw object.wrong_type(R"(an object, such as {"shell": "COMMAND"})");
   object.allow_keys(keys);

@@ -25,7 +25,7 @@ bool is_existing_path(const fs::path& path) {
 }
 
 bool holds_flags(const std::string& name) {
-  return fits_any("CMAKE_*_FLAGS* PGO_BUILD_*OPTIONS*", name);
+  return fits_any("CMAKE_*_FLAGS* PGO_BUILD_*OPTIONS* *FLAGS c_*args cpp_*args", name);
 }
 
 /// Only a macro's value, or a word that is no option, can be anything at all.
@@ -44,7 +44,8 @@ bool is_harmless_value(const std::string& name, const std::string& value) {
       "CMAKE_*_COMPILER_TARGET CMAKE_INSTALL_PREFIX CMAKE_INSTALL_*DIR CMAKE_PROJECT_*INCLUDE* "
       "LLVM_*TARGETS_TO_BUILD LLVM_ENABLE_* LLVM_USE_* LLVM_*DISTRIBUTION* LLVM_*_TARGETS "
       "LLVM_DEFAULT_TARGET_TRIPLE LLVM_BUILD_* CLANG_DEFAULT_* COMPILER_RT_SANITIZERS_TO_BUILD "
-      "PGO_BUILD_LTO PGO_BUILD_QUICK_LINKS PGO_BUILD_SHIPPED_PROJECTS PGO_BUILD_UNINSTRUMENTED";
+      "PGO_BUILD_LTO PGO_BUILD_QUICK_LINKS PGO_BUILD_SHIPPED_PROJECTS PGO_BUILD_UNINSTRUMENTED "
+      "buildtype optimization default_library c_std cpp_std CC CXX";
   if (holds_flags(name))
     return std::ranges::all_of(shell_split(value), is_harmless_flag);
   return is_switch_value(value) || fits_any(choices, name) ||
@@ -73,7 +74,7 @@ bool is_harmless_line(const std::string& line, const fs::path& base) {
 std::string line_of(const Workload& workload) {
   if (const auto* run = std::get_if<RunWork>(&workload.work))
     return shell_join(run->args);
-  if (const auto* ctest = std::get_if<CtestWork>(&workload.work))
+  if (const auto* ctest = std::get_if<TestWork>(&workload.work))
     return shell_join(ctest->args);
   const auto* shell = std::get_if<ShellWork>(&workload.work);
   return shell == nullptr ? "" : shell->line;
@@ -139,19 +140,21 @@ std::string shareable_command(const Workload& workload, const Request& request,
                               const fs::path& checkout) {
   const std::string line = line_of(workload);
   const std::string spelt = without_places(line, request, checkout);
-  const bool is_shown = !std::holds_alternative<CtestWork>(workload.work) &&
+  const bool is_shown = !std::holds_alternative<TestWork>(workload.work) &&
                         is_harmless_line(line, folder_of(workload)) && !holds_absolute_path(spelt);
   return is_shown ? spelt : "";
 }
 
 void PrivateValues::add(const Request& request) {
   const Pipeline& pipeline = request.pipeline;
-  const auto add_settings = [&](const CmakeSettings& settings) {
+  const auto add_settings = [&](const ProjectSettings& settings) {
     add(settings.defines);
+    add_arguments(settings.configure_args);
+    add_arguments(settings.build_args);
     add({{"CMAKE_C_FLAGS", shell_join(settings.cflags)},
          {"CMAKE_EXE_LINKER_FLAGS", shell_join(settings.ldflags)}});
   };
-  add_settings(pipeline.cmake);
+  add_settings(pipeline.settings);
   for (const auto& [stage, settings] : pipeline.stages)
     add_settings(settings);
   for (const char* name : {"CFLAGS", "CXXFLAGS", "LDFLAGS"})
@@ -182,6 +185,14 @@ void PrivateValues::add(const Definitions& definitions) {
       if (const std::size_t start = flag.find('=') + 1; !is_harmless_flag(flag))
         add_text(flag.substr(start), flag.substr(0, start));
   }
+}
+
+void PrivateValues::add_arguments(const Strings& args) {
+  for (const std::string& arg : args)
+    if (const std::size_t equals = arg.find('='); equals != std::string::npos)
+      add({{arg.substr(0, equals), arg.substr(equals + 1)}});
+    else if (!is_harmless_word(arg, "/"))
+      add_text(arg);
 }
 
 void PrivateValues::add_environment(const Environment& env) {

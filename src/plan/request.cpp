@@ -33,9 +33,9 @@ Strings idle_helpers(const Request& request, StageKind stage) {
   return idle;
 }
 
-CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage) {
-  CmakeSettings settings = pipeline.cmake;
-  if (!pipeline.prefix.empty()) {
+ProjectSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage) {
+  ProjectSettings settings = pipeline.settings;
+  if (!pipeline.prefix.empty() && settings_key(pipeline.kind) == "cmake") {
     const std::string name = "CMAKE_INSTALL_PREFIX";
     std::erase_if(settings.defines,
                   [&](const auto& entry) { return variable_name(entry.first) == name; });
@@ -52,6 +52,7 @@ CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> st
   }
   settings.caches.insert(settings.caches.end(), own->second.caches.begin(),
                          own->second.caches.end());
+  append(settings.configure_args, own->second.configure_args);
   append(settings.cflags, own->second.cflags);
   append(settings.ldflags, own->second.ldflags);
   append(settings.targets, own->second.targets);

@@ -1,10 +1,5 @@
 #include "pgo_build/plan/tools.hpp"
 
-#include "pgo_build/cmake/build_tool.hpp"
-#include "pgo_build/cmake/compiler_choice.hpp"
-#include "pgo_build/cmake/variables.hpp"
-#include "pgo_build/support/hash.hpp"
-#include "pgo_build/support/json.hpp"
 #include "pgo_build/support/runner.hpp"
 #include "pgo_build/toolchain/versions.hpp"
 
@@ -15,21 +10,10 @@
 namespace pgo_build {
 namespace {
 
-constexpr const char* c_compiler = "CMAKE_C_COMPILER";
-constexpr const char* cxx_compiler = "CMAKE_CXX_COMPILER";
-
 void need_version(const Request& request, Tools& tools, const std::string& name,
                   const std::string& version, const fs::path& program) {
   if (is_too_old(name, version))
     tools.lacks(request, too_old(name, version, program));
-}
-
-void need_program(const Request& request, Tools& tools, const std::string& name,
-                  const std::string& package) {
-  const fs::path program = find_program(name);
-  tools.need(request, !program.empty(), name + " was not found", "install " + package);
-  if (!program.empty())
-    need_version(request, tools, name, printed_version(program), program);
 }
 
 void need_compiler_version(const Request& request, Tools& tools, const Toolchain& compiler) {
@@ -38,60 +22,12 @@ void need_compiler_version(const Request& request, Tools& tools, const Toolchain
                  compiler.cc);
 }
 
-void refuse_what_llvm_cannot_take(const Pipeline& pipeline) {
-  for (const auto& [flag, given] : {std::pair{"--toolchain", !pipeline.toolchain.empty()},
-                                    {"--emulator", !pipeline.emulator.empty()},
-                                    {"--external-projects", pipeline.external_projects},
-                                    {"--uninstrumented", !pipeline.uninstrumented.empty()}})
-    if (given)
-      throw bad_input(std::string(flag) + " is only for a plain CMake project, and this is LLVM",
-                      "leave the flag or its key out");
-}
-
-void take_preset(const Request& request, Tools& tools) {
-  const std::string& name = request.pipeline.preset;
-  if (name.empty()) {
-    if (request.pipeline.kind == ProjectKind::Llvm || request.source.empty())
-      return;
-    if (const Strings names = preset_names(request.source); !names.empty())
-      tools.warnings.push_back("the project has presets, and none is used; choose one with "
-                               "--preset or \"preset\": " +
-                               join(names, ", "));
-    return;
-  }
-  // As in CMake's build and test presets, its environment holds for all that follows the configure.
-  // So a later plan must not read it again: $penv{NAME} would take in the preset's own value.
-  static std::map<std::pair<fs::path, std::string>, Preset> applied;
-  const std::pair key(request.source, name);
-  if (!applied.contains(key))
-    for (const auto& [variable, value] :
-         applied.emplace(key, read_preset(request.source, name)).first->second.environment)
-      setenv(variable.c_str(), value.c_str(), 1);
-  tools.preset = applied.at(key);
-}
-
 /// The C compiler that goes with a C++ compiler's name.
 std::string c_driver_for(const fs::path& cxx) {
   std::string name = cxx.filename();
   for (const auto& [from, to] : {std::pair{"clang++", "clang"}, {"g++", "gcc"}, {"c++", "cc"}})
     name = replace_all(name, from, to);
   return cxx.parent_path() / name;
-}
-
-/// Refuses a --compiler that the project's toolchain file would replace by another.
-void check_compiler_is_taken(const Request& request, const CompilerChoice& choice) {
-  const std::string& given = request.pipeline.compiler;
-  for (const std::string& taken : {choice.cc, choice.cxx}) {
-    if (given.empty() || taken == given || find_program(taken).empty())
-      continue;
-    const Toolchain wanted = probe_toolchain(given);
-    if (const Toolchain other = probe_toolchain(taken);
-        other.name() != wanted.name() || other.target != wanted.target)
-      throw bad_input(fmt::format("--compiler names {}, but the toolchain file or the project "
-                                  "chooses {}",
-                                  given, taken),
-                      "leave --compiler out, or change that file");
-  }
 }
 
 /// Why the system's compiler will not do; empty if it will.
@@ -111,7 +47,7 @@ std::string why_not(const Toolchain& system, const Request& request,
              : "";
 }
 
-/// The compiler that CMake would take, so that the result is the user's own program. LLVM's
+/// The compiler that a plain build would take, so that the result is the user's own program. LLVM's
 /// product is compiled by stage1, which a clang builds sooner.
 Toolchain default_compiler(const Request& request, Tools& tools, const Strings& target_flags,
                            const std::string& clang_only) {
@@ -129,7 +65,7 @@ Toolchain default_compiler(const Request& request, Tools& tools, const Strings& 
   const std::optional<Toolchain> clang = why.empty() ? std::nullopt : newest_clang(target_flags);
   if (!clang)
     return system;
-  tools.notes.push_back(fmt::format("The compiler is {}. CMake would take {}, but {}.",
+  tools.notes.push_back(fmt::format("The compiler is {}. A plain build would take {}, but {}.",
                                     clang->name(), system.name(), why));
   return *clang;
 }
@@ -162,7 +98,7 @@ bool starts_built_programs(const Request& request) {
     for (const Workload& workload : *list) {
       const auto* run = std::get_if<RunWork>(&workload.work);
       const auto* shell = std::get_if<ShellWork>(&workload.work);
-      if (std::holds_alternative<CtestWork>(workload.work) ||
+      if (std::holds_alternative<TestWork>(workload.work) ||
           (run != nullptr && run->args.front().starts_with("${target:")) ||
           (shell != nullptr && trim(shell->line).starts_with("${target:")))
         return true;
@@ -220,6 +156,14 @@ void Tools::need_tool(const Request& request, const fs::path& tool, const std::s
        fmt::format("install it (on Debian, {}-{})", package, compiler.major()));
 }
 
+void Tools::need_program(const Request& request, const std::string& name,
+                         const std::string& package) {
+  const fs::path program = find_program(name);
+  need(request, !program.empty(), name + " was not found", "install " + package);
+  if (!program.empty())
+    need_version(request, *this, name, printed_version(program), program);
+}
+
 fs::path Tools::build_too(const std::string& name) {
   if (!contains(buildable, name))
     return {};
@@ -227,43 +171,9 @@ fs::path Tools::build_too(const std::string& name) {
   return compiler.bin / name;
 }
 
-Tools find_build_tools(const Request& request) {
-  Tools tools{.launcher = request.project.launcher};
-  if (request.pipeline.kind == ProjectKind::Llvm)
-    refuse_what_llvm_cannot_take(request.pipeline);
-  if (request.pipeline.external_projects)
-    require_cmake_path(request.out, "out folder", request.generator, ":"); // It goes on PATH.
-  if (const fs::path& file = request.pipeline.toolchain;
-      !file.empty() && !fs::is_regular_file(file))
-    throw bad_input("the toolchain file " + file.string() + " does not exist", "correct the path");
-  need_program(request, tools, "cmake", "cmake");
-  if (!find_program("cmake").empty())
-    take_preset(request, tools);
-  need_program(request, tools, BuildTool{request.generator}.program(), "ninja-build or make");
-  Paths files = request.pipeline.cmake.caches;
-  for (const auto& [stage, settings] : request.pipeline.stages)
-    files.insert(files.end(), settings.caches.begin(), settings.caches.end());
-  for (const fs::path& file : files)
-    if (!tools.caches.contains(file))
-      tools.caches[file] = read_initial_cache(file, request.source);
-  return tools;
-}
-
-Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage,
+Toolchain take_compiler(const Request& request, Tools& tools, CompilerChoice choice,
                         const std::string& clang_only) {
-  const bool plain = request.pipeline.kind == ProjectKind::Cmake;
-  CmakeInvocation user = user_invocation(request, tools, stage);
-  if (!request.pipeline.compiler.empty()) {
-    user.add_flag(c_compiler, request.pipeline.compiler);
-    user.add_flag(cxx_compiler, "");
-  }
-  if (const Strings cxx = split(user.value(cxx_compiler).value_or(""), ';'); !cxx.empty())
-    tools.need(request, !find_program(cxx[0]).empty(),
-               "the C++ compiler " + cxx[0] + " was not found", "install it, or give --compiler");
-  if (!plain)
-    user.source.clear(); // LLVM's first lines choose no compiler.
-  CompilerChoice choice = choose_compiler(user);
-  check_compiler_is_taken(request, choice);
+  const bool plain = request.pipeline.kind != ProjectKind::Llvm;
   append(choice.flags, settings_for(request.pipeline, StageKind::Instrumented).cflags);
   Toolchain compiler = probe_choice(request, tools, choice,
                                     plain ? target_flags_in(choice.flags) : Strings(), clang_only);
@@ -279,11 +189,6 @@ Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage,
   find_emulator(request, tools, choice, compiler);
   if (tools.launcher.empty() && !compiler.launcher.empty())
     tools.launcher = {compiler.launcher};
-  if (to_lower(user.value("CMAKE_BUILD_TYPE").value_or("")) == "debug" &&
-      !request.pipeline.preset.empty())
-    tools.warnings.push_back("with the preset \"" + request.pipeline.preset +
-                             "\" the build type is Debug, so nothing is optimized; choose another, "
-                             "or add -DCMAKE_BUILD_TYPE=Release");
   return compiler;
 }
 
@@ -301,28 +206,6 @@ void check_compile_tools(const Request& request, Tools& tools) {
     tools.need_tool(request, tools.compiler.lld, "ld.lld", "lld");
     tools.need_tool(request, tools.compiler.ar, "llvm-ar", "llvm");
   }
-}
-
-CmakeInvocation user_invocation(const Request& request, const Tools& tools,
-                                std::optional<StageKind> stage) {
-  const CmakeSettings settings = settings_for(request.pipeline, stage);
-  CmakeInvocation invocation(request.generator, request.source, {});
-  for (const fs::path& file : settings.caches)
-    invocation.add_cache(tools.caches.at(file));
-  for (const auto& [key, value] : settings.defines)
-    invocation.add_flag(key, value);
-  if (!request.pipeline.toolchain.empty())
-    invocation.add_flag("CMAKE_TOOLCHAIN_FILE", request.pipeline.toolchain);
-  // The two compilers must go together, so a choice of either replaces both of the preset's.
-  const bool chosen = !request.pipeline.compiler.empty() || invocation.value(c_compiler) ||
-                      invocation.value(cxx_compiler);
-  for (const auto& [key, value] : tools.preset.variables)
-    if (!chosen || !contains(Strings{c_compiler, cxx_compiler}, variable_name(key)))
-      invocation.add_default(key, value);
-  invocation.env = tools.preset.environment;
-  if (!invocation.env.empty()) // CMake reads much of its environment only into an empty cache.
-    invocation.add_flag("PGO_BUILD_PRESET_ENVIRONMENT", hash_text(to_text(Json(invocation.env))));
-  return invocation;
 }
 
 } // namespace pgo_build

@@ -1,6 +1,5 @@
 #include "pgo_build/plan/validate.hpp"
 
-#include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/plan/layout.hpp"
 #include "pgo_build/support/error.hpp"
@@ -155,10 +154,6 @@ void validate_output(const fs::path& output, const Request& request) {
 }
 
 void validate_folders(const Request& request) {
-  // LLVM's own CMake code puts paths into flags with no quoting that survives these.
-  const char* also = request.pipeline.kind == ProjectKind::Llvm ? "$`'" : "";
-  require_cmake_path(request.source, "source folder", request.generator);
-  require_cmake_path(request.out, "out folder", request.generator, also);
   require_existing(request.pgo.use_profile, "--use-profile");
   require_existing(request.bolt.use_profile, "--use-bolt-profile");
   if (!request.bolt.use_profile.empty() && !fs::is_directory(request.bolt.use_profile))
@@ -184,7 +179,7 @@ void validate(const Request& request) {
 
 Paths inputs_of(const Request& request) {
   const Pipeline& pipeline = request.pipeline;
-  Paths inputs = pipeline.cmake.caches;
+  Paths inputs = pipeline.settings.caches;
   inputs.insert(inputs.end(), {request.source, request.pipeline_file, request.pgo.use_profile,
                                request.bolt.use_profile, pipeline.toolchain, pipeline.sysroot});
   for (const std::vector<Workload>* list : {&pipeline.train, &pipeline.benchmark, &pipeline.check})

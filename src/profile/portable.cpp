@@ -58,8 +58,10 @@ PortableFiles write_portable_profile(const fs::path& input, const fs::path& outp
   std::map<std::string, std::string> new_paths;
   for (const auto& [path, place] : place_by_path) {
     std::string name = fs::path(path).filename();
-    if (!place.empty() && !place.starts_with("given/") && places_by_base_name[name].size() > 1)
-      name = replace_all(place.substr(place.find('/') + 1), "../", "");
+    if (!place.empty() && places_by_base_name[name].size() > 1)
+      name = place.starts_with("given/")
+                 ? path
+                 : replace_all(place.substr(place.find('/') + 1), "../", "");
     if (!place.empty())
       files[name] = place;
     new_paths[path] = name;

@@ -159,7 +159,7 @@ std::map<std::string, ProgramFacts> survey_programs(const BuiltTree& built, cons
                                                     const Toolchain& compiler) {
   std::map<std::string, ProgramFacts> programs;
   for (const auto& [name, target] : built.targets)
-    if (contains(products, name) && target.type == "EXECUTABLE" && is_elf(target.file))
+    if (contains(products, name) && target.type == TargetKind::Program && is_elf(target.file))
       programs[name] = facts_of_program(target.file, compiler);
   return programs;
 }
@@ -171,7 +171,7 @@ LinkChecks plan_program_links(Plan& plan, Stage& stage) {
   if (!has_allocator && !pipeline.static_cxx && (is_llvm || !pipeline.non_pie))
     return [](const Tree&) { return StepIds(); };
   if (is_llvm)
-    throw bad_input(R"(--allocator and "static_cxx" are for plain CMake projects)",
+    throw bad_input(R"(--allocator and "static_cxx" are for plain projects)",
                     "leave them out: a toolchain has its heap on huge pages already, and "
                     "--portable links its C++ library in");
   const Tree tree = tree_to_survey(plan);

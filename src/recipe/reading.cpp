@@ -10,12 +10,13 @@
 namespace pgo_build {
 namespace {
 
-void expand_source(CmakeSettings& settings, const fs::path& source) {
+void expand_source(ProjectSettings& settings, const fs::path& source) {
   const auto expand = [&](std::string& text) {
     text = replace_all(text, "${source}", source.string());
   };
-  std::ranges::for_each(settings.cflags, expand);
-  std::ranges::for_each(settings.ldflags, expand);
+  for (Strings* words :
+       {&settings.cflags, &settings.ldflags, &settings.configure_args, &settings.build_args})
+    std::ranges::for_each(*words, expand);
   for (auto& [key, value] : settings.defines)
     expand(value);
 }
@@ -24,7 +25,7 @@ void expand_source(CmakeSettings& settings, const fs::path& source) {
 
 void complete_pipeline(Request& request) {
   Pipeline& pipeline = request.pipeline;
-  expand_source(pipeline.cmake, request.source);
+  expand_source(pipeline.settings, request.source);
   for (auto& [stage, settings] : pipeline.stages)
     expand_source(settings, request.source);
   if (pipeline.lto == LtoMode::Project)

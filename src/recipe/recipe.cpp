@@ -1,13 +1,14 @@
 #include "pgo_build/recipe/recipe.hpp"
 
 #include "pgo_build/build/install.hpp"
+#include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/pgo/export.hpp"
 #include "pgo_build/pgo/planner.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/plan/validate.hpp"
-#include "pgo_build/project/cmake_project.hpp"
 #include "pgo_build/project/llvm/llvm_project.hpp"
 #include "pgo_build/project/llvm/stage1.hpp"
+#include "pgo_build/project/plain_project.hpp"
 #include "pgo_build/project/program_links.hpp"
 #include "pgo_build/ship/bolt_check.hpp"
 #include "pgo_build/ship/shipping.hpp"
@@ -57,7 +58,7 @@ std::unique_ptr<Plan> begin_plan(Request request, const LlvmOptions& llvm) {
   return std::make_unique<Plan>(
       std::move(request), std::move(tools), [&](const Request& asked, const Tools& found) {
         return asked.pipeline.kind == ProjectKind::Llvm ? make_llvm_project(asked, found, llvm)
-                                                        : make_cmake_project(asked, found);
+                                                        : make_plain_project(asked, found);
       });
 }
 
@@ -97,8 +98,9 @@ std::vector<Candidate> plan_candidates(Plan& plan) {
                           .for_bolt = bolt.is_on()};
   Candidate optimized = plan_optimized(plan, settings, bolt);
   optimized.is_fallback = !profile;
-  plan.closing_lines.emplace_back(optimized.tree.build,
-                                  "Final build directory: " + optimized.tree.path.string());
+  plan.closing_lines.emplace_back(
+      optimized.tree.build,
+      "Final build directory: " + plan.build_system().build_folder(optimized.tree.path).string());
   if (!bolt.is_on())
     return {optimized};
   return {optimized, add_bolt_check(plan, optimized, bolt.plan(optimized))};

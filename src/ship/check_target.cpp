@@ -25,16 +25,22 @@ public:
   TestResults results;
 };
 
-Workload running_target(const Plan& plan, const std::string& target) {
+Workload running_target(const BuildSystem& system, const fs::path& tree,
+                        const std::string& target) {
   const auto literal = [](const std::string& text) { return replace_all(text, "${", "$${"); };
-  const BuildTool tool{plan.request.generator, "${jobs}"};
-  const Command command = tool.command({}, {literal(target)});
-  Workload workload{
-      .name = target, .work = RunWork{command.args}, .env = command.env, .cwd = "${build}"};
-  if (target == "test") { // CMake's own builds nothing.
-    const auto line = [&](const char* name) { return join(tool.command({}, {name}).args, " "); };
-    workload.work = ShellWork{line("all") + " && " + line("test")};
+  Workload workload{.name = target, .cwd = "${build}"};
+  Strings lines;
+  for (const std::string& goal : system.goals_of_check(target)) {
+    Command command = system.build(tree, {goal}, "@JOBS@");
+    for (std::string& word : command.args)
+      word = word == "-j@JOBS@" ? "-j${jobs}" : literal(word);
+    for (const auto& [name, value] : command.env)
+      workload.env[name] = literal(value);
+    lines.push_back(join(command.args, " "));
+    workload.work = RunWork{command.args};
   }
+  if (lines.size() > 1)
+    workload.work = ShellWork{join(lines, " && ")};
   workload.env["LIT_OPTS"] = "-j${jobs} " + literal(environment("LIT_OPTS"));
   // Or lit would leave files in the checkout, which the next run takes for changes.
   workload.env["PYTHONDONTWRITEBYTECODE"] = "1";
@@ -124,9 +130,9 @@ StepIds add_check_targets(Plan& plan, const Shipment& shipment, const StepId& ve
     const StepRef<Tested> tested =
         plan.graph.add(step, [=, &plan, id = step.id](const Results& results) {
           const Sandbox sandbox{plan, id};
-          const Workload workload = running_target(plan, target);
           const Variant tree =
               tree_variant(plan, own.value_or(shipment.chosen(results).tree), results);
+          const Workload workload = running_target(plan.build_system(), tree.tree, target);
           return CheckTarget{sandbox, workload, tree, shipment.before_bolt(results),
                              sandbox.bind(Role::Check, workload, tree, shipment.prefix(results))};
         });

@@ -19,7 +19,7 @@ Strings reached_by(const Workload& workload, const Trained& trained, const Built
   const Strings named = uses_of(workload).targets;
   std::erase_if(reached, [&](const std::string& name) {
     const auto target = built.targets.find(name);
-    if (target == built.targets.end() || target->second.type != "EXECUTABLE")
+    if (target == built.targets.end() || target->second.type != TargetKind::Program)
       return trained.ran && target != built.targets.end() && target->second.is_loadable() &&
              !contains(*trained.ran, name);
     return trained.ran ? !contains(*trained.ran, name) : !named.empty() && !contains(named, name);

@@ -102,7 +102,7 @@ void look_for_out_folder(const Plan& plan, const Prefix& prefix, StepContext& co
       join(names, ", "), others > 0 ? fmt::format(" and {} more files", others) : "");
   const std::string fix = plan.request.pipeline.prefix.empty()
                               ? "if it is the install prefix, give the real one with --prefix"
-                              : "look for a use of CMAKE_BINARY_DIR in the project";
+                              : "look for where the project uses its build folder's path";
   if (!plan.request.ship.package.empty())
     throw failure(cause + "; so it cannot be packaged", fix);
   context.warn(cause + "; " + fix);

@@ -59,6 +59,18 @@ void overwrite(const fs::path& file, std::uint64_t offset, std::string_view byte
   output.write(bytes, file);
 }
 
+/// A thin archive has only its tables: first that of symbols, then "//" with each member's path.
+Strings thin_members(std::string_view archive) {
+  constexpr std::size_t header_size = 60;
+  for (std::size_t at = 8; at + header_size <= archive.size();) {
+    const std::size_t size = parse_unsigned(trim(archive.substr(at + 48, 10))).value_or(0);
+    if (archive.substr(at, 2) == "//")
+      return split(replace_all(archive.substr(at + header_size, size), "/\n", "\n"), '\n');
+    at += header_size + size + (size % 2);
+  }
+  return {};
+}
+
 } // namespace
 
 bool is_elf(const fs::path& file) {
@@ -66,7 +78,11 @@ bool is_elf(const fs::path& file) {
 }
 
 bool is_archive(const fs::path& file) {
-  return fs::is_regular_file(file) && read_head(file, 8) == "!<arch>\n";
+  return fs::is_regular_file(file) && (read_head(file, 8) == "!<arch>\n" || is_thin_archive(file));
+}
+
+bool is_thin_archive(const fs::path& file) {
+  return fs::is_regular_file(file) && read_head(file, 8) == "!<thin>\n";
 }
 
 bool is_bitcode(std::string_view contents) { return contents.starts_with("BC\xc0\xde"); }
@@ -218,6 +234,11 @@ void restore_plt_order(const fs::path& file, const fs::path& original) {
 void for_each_member(
     const fs::path& archive,
     const std::function<void(const std::string& name, std::string_view bytes)>& sink) {
+  if (is_thin_archive(archive)) { // libelf cannot read it.
+    for (const std::string& name : thin_members(read_file(archive)))
+      sink(fs::path(name).filename(), read_file(archive.parent_path() / name));
+    return;
+  }
   const ElfFile elf(archive);
   for (Elf_Cmd next = ELF_C_READ;;) {
     const ElfHandle member(elf_begin(elf.descriptor(), next, elf.get()), elf_end);

@@ -17,6 +17,7 @@ struct LeastVersion {
 const std::map<std::string, LeastVersion>& least_versions() {
   static const std::map<std::string, LeastVersion> versions{
       {"cmake", {"3.21"}}, // Install rules in the File API
+      {"meson", {"0.63"}}, // meson-test-prereq
       {"ninja", {"1.10"}},
       {"make", {"4.0"}},
       {"gcc", {"12", "--compiler"}},   // The format of .gcda files

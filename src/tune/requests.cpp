@@ -1,5 +1,6 @@
 #include "pgo_build/tune/requests.hpp"
 
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/project/program_links.hpp"
@@ -44,13 +45,11 @@ std::map<std::string, fs::path> installed_compilers() {
 }
 
 /// The compile and link flags that the user gave, by any route.
-Strings users_flags(const Plan& plan, const CmakeInvocation& user) {
-  const CmakeSettings settings = settings_for(plan.request.pipeline, StageKind::Optimized);
+Strings users_flags(const Plan& plan, const OwnChoices& own) {
+  const ProjectSettings settings = settings_for(plan.request.pipeline, StageKind::Optimized);
   Strings flags = settings.cflags;
   append(flags, settings.ldflags);
-  for (const std::string name : {"CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS", "CMAKE_EXE_LINKER_FLAGS"})
-    for (const std::string& variable : {name, name + "_RELEASE"})
-      append(flags, split(user.value(variable).value_or(""), ' '));
+  append(flags, own.flags);
   for (const char* variable : {"CFLAGS", "CXXFLAGS", "LDFLAGS"})
     append(flags, split(environment(variable), ' '));
   return flags;
@@ -78,16 +77,16 @@ Requests::Requests(const Plan& asked) : asked_(asked), request_(asked.request) {
     request_.document.keys["bolt"] = to_string(BoltMode::Off);
     request_ = with_document(request_, request_.document);
   }
-  const CmakeInvocation user = user_invocation(request_, asked.tools, StageKind::Optimized);
+  const OwnChoices own = asked.build_system().own_choices();
   subject_ = {.document = request_.document,
               .compiler = asked.tools.compiler.name(),
-              .flags = users_flags(asked, user),
+              .flags = users_flags(asked, own),
               .default_lto = to_string(default_lto_of(request_.pipeline.pgo)),
-              .sets_ipo = user.value("CMAKE_INTERPROCEDURAL_OPTIMIZATION").has_value(),
-              .is_release =
-                  to_lower(user.value("CMAKE_BUILD_TYPE").value_or("Release")) == "release"};
+              .sets_ipo = own.sets_lto,
+              .is_release = own.is_release};
   // A stored profile fits one compiler, and a toolchain file names one.
-  if (request_.pgo.use_profile.empty() && request_.pipeline.toolchain.empty())
+  if (request_.pgo.use_profile.empty() && request_.pipeline.toolchain.empty() &&
+      !asked.tools.compiler.cross)
     subject_.other_compilers = installed_compilers();
   subject_.other_compilers.erase(subject_.compiler);
 }

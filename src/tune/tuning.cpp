@@ -283,7 +283,7 @@ void check_tuning(const Plan& asked, const std::string& until) {
     refuse_if(request.tune.seconds.has_value(), "--tune-time needs --tune", "add --tune");
     return;
   }
-  refuse_if(request.pipeline.kind != ProjectKind::Cmake, "--tune is for plain CMake projects",
+  refuse_if(request.pipeline.kind == ProjectKind::Llvm, "--tune is for plain projects",
             "for a toolchain, --lto=thin --bolt=auto is the fastest recipe that is known");
   refuse_if(request.pipeline.benchmark.empty(), "--tune needs a benchmark",
             "add --benchmark CMD, or --measure to time the training workloads");

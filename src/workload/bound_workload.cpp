@@ -57,11 +57,12 @@ BoundWorkload bind_workload(const Plan& plan, const std::string& id, Role role,
   std::erase_if(programs, [&](const std::string& name) {
     const auto built = variant.built.targets.find(name);
     return !variant.files.contains(name) ||
-           (built != variant.built.targets.end() && built->second.type != "EXECUTABLE");
+           (built != variant.built.targets.end() && built->second.type != TargetKind::Program);
   });
   return {.role = role,
           .workload = workload,
           .variant = std::make_shared<const Variant>(std::move(variant)),
+          .system = &plan.build_system(),
           .tool = plan.build_tool(),
           .compiler = plan.tools.compiler,
           .programs = programs,
@@ -76,6 +77,7 @@ Paths stored_paths(const Plan& plan, const Workload& workload) {
   const BoundWorkload bound{.workload = workload,
                             .variant = std::make_shared<const Variant>(
                                 Variant{.tree = plan.layout.tree(training_stage_spec(plan).name)}),
+                            .system = &plan.build_system(),
                             .source = plan.request.source,
                             .scratch = plan.layout.work(workload.name)};
   Paths paths;
@@ -157,13 +159,12 @@ std::vector<WorkloadCommand> BoundWorkload::commands() const {
   } else if (const auto* shell = std::get_if<ShellWork>(&workload.work)) {
     command = in_its_setting({"/bin/sh", "-c", expand_for_shell(shell->line, placeholders())});
   } else {
-    // Without --verbose, ctest hides the profile runtime's warnings of tests that pass.
-    command = in_its_setting({"ctest", "--no-tests=error", "--verbose"});
-    append(command.args, expand_all(std::get<CtestWork>(workload.work).args, placeholders()));
-    if (workload.cwd.empty())
-      command.cwd = variant->tree;
-    else
-      append(command.args, {"--test-dir", variant->tree});
+    const Command test =
+        system->test(variant->tree,
+                     expand_all(std::get<TestWork>(workload.work).args, placeholders()), tool.jobs);
+    command = in_its_setting(test.args);
+    command.cwd = test.cwd;
+    command.env.insert(test.env.begin(), test.env.end());
   }
   if (!workload.stdin_file.empty())
     command.stdin_file = path(workload.stdin_file);

@@ -1,5 +1,7 @@
 #include "pgo_build/workload/named_paths.hpp"
 
+#include "pgo_build/buildsys/kinds.hpp"
+
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -62,7 +64,7 @@ private:
             is_system_folder(folder)) ||
            folder == environment("HOME") ||
            (fs::status(folder).permissions() & fs::perms::sticky_bit) != fs::perms::none ||
-           (out_.is_ours(folder) && (fs::exists(folder / "CMakeFiles") || holds_target(folder)));
+           (out_.is_ours(folder) && (is_build_folder(folder) || holds_target(folder)));
   }
 
   static bool is_system_folder(const fs::path& folder) {
@@ -113,7 +115,7 @@ std::set<fs::path> named_paths(const BoundWorkload& bound, const OutFolder& out)
     const ShellLine line = expand_shell_line(shell->line, bound.placeholders());
     finder.add_words(line.words);
     written = line.redirected;
-  } else if (std::holds_alternative<CtestWork>(workload.work)) {
+  } else if (std::holds_alternative<TestWork>(workload.work)) {
     for (const fs::path& word : bound.variant->built.test_files)
       finder.add_word(word);
   }

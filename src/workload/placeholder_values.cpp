@@ -1,5 +1,6 @@
 // What a workload's placeholders stand for in one variant.
 #include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/journal/settings.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/workload/bound_workload.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 bool is_program(const Variant& variant, const std::string& name) {
   const auto built = variant.built.targets.find(name);
-  return built != variant.built.targets.end() && built->second.type == "EXECUTABLE";
+  return built != variant.built.targets.end() && built->second.type == TargetKind::Program;
 }
 
 } // namespace
@@ -52,7 +53,7 @@ Placeholders BoundWorkload::placeholders() const {
   };
   return {.target = target,
           .source = source,
-          .build = variant->tree,
+          .build = system->build_folder(variant->tree),
           .work = scratch,
           .jobs = tool.jobs,
           .cc = compiler.cc,
@@ -65,15 +66,15 @@ Strings BoundWorkload::link_flags() const {
   Strings flags = compiler.target_flags;
   bool has_archive = false;
   for (const auto& [name, target] : variant->built.targets) {
-    has_archive = has_archive || target.type == "STATIC_LIBRARY";
-    if (target.type == "SHARED_LIBRARY")
+    has_archive = has_archive || target.type == TargetKind::StaticLibrary;
+    if (target.type == TargetKind::SharedLibrary)
       append(flags, {"-Xlinker", "-rpath", "-Xlinker", variant->files.at(name).parent_path()});
   }
   if (!has_archive)
     return flags;
   // An archive lacks the profile runtime, and may hold bitcode.
-  for (const char* variable : {"CMAKE_EXE_LINKER_FLAGS", "PGO_BUILD_LINK_OPTIONS"})
-    append(flags, shell_split(cached_value(variant->tree, variable)));
+  append(flags, system->own_link_flags(variant->tree));
+  append(flags, WrapperSettings::read(variant->tree).words("link"));
   std::erase_if(flags,
                 [](const std::string& flag) { return contains(flag, "--thinlto-cache-dir="); });
   // The outside program's own code is no part of the profile.

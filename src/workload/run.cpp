@@ -1,6 +1,6 @@
 #include "pgo_build/workload/run.hpp"
 
-#include "pgo_build/build/build.hpp"
+#include "pgo_build/build/stage.hpp"
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/pipeline/expectation.hpp"
 #include "pgo_build/support/descendants.hpp"
@@ -179,7 +179,7 @@ private:
   }
 
   [[nodiscard]] std::string advice_for(const Command& command) const {
-    if (std::holds_alternative<CtestWork>(workload_.work))
+    if (std::holds_alternative<TestWork>(workload_.work))
       return "check that its arguments match a test, and that \"helpers\" lists the test programs";
     for (const std::string& word : shell_split(join(command.args, " ")))
       if (std::error_code not_a_path; workload_.cwd.empty() && !word.starts_with('/') &&

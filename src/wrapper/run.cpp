@@ -3,7 +3,10 @@
 #include "pgo_build/parse_cache/child.hpp"
 #include "pgo_build/parse_cache/launch.hpp"
 #include "pgo_build/support/command.hpp"
-#include "pgo_build/wrapper/jobs.hpp"
+#include "pgo_build/wrapper/kept_object.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
 
 namespace pgo_build {
 namespace {
@@ -35,6 +38,16 @@ bool keep_output(const Job& job, const Journal& journal) {
   return true;
 }
 
+/// Waits for one of `count` locks, which is held until the result is closed.
+Descriptor take_slot(unsigned count, const Journal& journal) {
+  for (unsigned slot = 1; slot <= count; ++slot) {
+    Descriptor file(journal.folder() / (std::to_string(slot) + ".lock"), O_RDWR | O_CREAT);
+    if (::flock(file.get(), slot == count ? LOCK_EX : LOCK_EX | LOCK_NB) == 0)
+      return file;
+  }
+  return {};
+}
+
 int run_job(Job job, const WrapperCall& call, const Journal& journal) {
   JournalEntry& entry = job.entry;
   if (entry.output.empty())
@@ -43,11 +56,17 @@ int run_job(Job job, const WrapperCall& call, const Journal& journal) {
     return 0;
   fs::remove(journal.depfile_of(entry.output));
   journal.write(entry);
-  const int wait_status = run_forked([&] { return start_job(entry, call); });
-  if (wait_status != 0)
-    return exit_code_like({wait_status});
-  if (!entry.is_external) // An inner build tracks its own inputs.
-    link_depfile(job.depfile, journal.depfile_of(entry.output));
+  std::optional<KeptObject> kept;
+  if (!job.compiler.empty())
+    kept.emplace(job, journal);
+  if (!kept || !kept->restore()) {
+    const Descriptor slot = take_slot(job.slots, journal);
+    if (const int status = run_forked([&] { return start_job(entry, call); }); status != 0)
+      return exit_code_like({status});
+    if (kept)
+      kept->keep();
+  }
+  link_depfile(job.depfile, journal.depfile_of(entry.output));
   entry.succeeded = true;
   journal.write(entry);
   return 0;

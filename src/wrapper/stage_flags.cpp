@@ -3,15 +3,12 @@
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/parse_cache/child.hpp"
 #include "pgo_build/support/error.hpp"
-#include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
 #include <unistd.h>
 
 namespace pgo_build {
 namespace {
-
-constexpr std::string_view settings_heading = "pgo-build settings 1";
 
 /// Empty if no word starts in one of these ways.
 std::string last_word_like(const Strings& words, const Strings& starts) {
@@ -32,30 +29,24 @@ Strings without_words(Strings words, const Strings& unwanted) {
 StageFlags::StageFlags(const WrapperCall& call) : call_(call) {
   if (!call.adds_flags())
     return;
-  const fs::path file = call.tree / wrapper_folder_name / "settings";
-  const Strings lines = is_plain_file(file) ? split(read_file(file), '\n') : Strings();
-  if (lines.empty() || lines.front() != settings_heading || lines.back() != "end")
-    throw failure(file.string() + " is missing, damaged, or of another release of pgo-build",
+  settings_ = WrapperSettings::read(call.tree);
+  if (!settings_.is_sound())
+    throw failure(WrapperSettings::file_in(call.tree).string() +
+                      " is missing, damaged, or of another release of pgo-build",
                   "delete " + call.tree.string() + " and run pgo-build again");
-  for (const std::string& line : lines)
-    if (const std::size_t equals = line.find('='); equals != std::string::npos)
-      settings_[line.substr(0, equals)] = line.substr(equals + 1);
 }
 
-Strings StageFlags::words(const std::string& name) const {
-  return settings_.contains(name) ? shell_split(settings_.at(name)) : Strings();
+Strings StageFlags::for_compile(const fs::path& source) const {
+  Strings unwanted = settings_.words("compile_without:" + call_.target);
+  for (const std::string& place : settings_.words("uninstrumented"))
+    if (is_within(source, place))
+      append(unwanted, settings_.words("profile_options"));
+  return without_words(settings_.words(call_.is_fortran ? "fortran" : "compile"), unwanted);
 }
 
-Strings StageFlags::of_target(const std::string& name) const {
-  return words(name + ":" + call_.target);
-}
-
-Strings StageFlags::for_compile() const {
-  return without_words(words(call_.is_fortran ? "fortran" : "compile"),
-                       of_target("compile_without"));
-}
-
-LinkFlags StageFlags::for_link(const Strings& own) const {
+LinkFlags StageFlags::for_link(const Strings& own, const std::string& target) const {
+  const auto words = [&](const std::string& name) { return settings_.words(name); };
+  const auto of_target = [&](const std::string& name) { return words(name + ":" + target); };
   const Strings unwanted = of_target("link_without");
   LinkFlags flags{.first = without_words(words("link"), unwanted), .last = of_target("link_last")};
   Strings all = own;
@@ -70,7 +61,7 @@ LinkFlags StageFlags::for_link(const Strings& own) const {
   // gold does not know this flag of BOLT's, and needs none.
   if (last_word_like(all, {"-fuse-ld="}).ends_with("gold"))
     std::erase(flags.first, "-Wl,-z,separate-code");
-  if (call_.is_fortran && settings_.contains("fortran_runtime"))
+  if (call_.is_fortran && settings_.has("fortran_runtime"))
     suit_gfortran(flags);
   if (last_word_like(all, {"-m32", "-m64"}) == "-m32")
     use_32_bit_runtime(flags.first);
@@ -80,7 +71,8 @@ LinkFlags StageFlags::for_link(const Strings& own) const {
 /// It would take clang's own flags for GCC's, or refuse them.
 void StageFlags::suit_gfortran(LinkFlags& flags) const {
   if (!last_word_like(flags.first, {"-fprofile-generate", "-fcs-profile-generate"}).empty())
-    append(flags.last, {"-Wl,--undefined=__llvm_profile_runtime", settings_.at("fortran_runtime")});
+    append(flags.last,
+           {"-Wl,--undefined=__llvm_profile_runtime", settings_.text("fortran_runtime")});
   std::erase_if(flags.first, [](const std::string& word) {
     return !last_word_like({word}, {"-fprofile", "-fcs-profile", "-flto", "@"}).empty();
   });
@@ -95,7 +87,7 @@ void StageFlags::use_32_bit_runtime(Strings& flags) const {
     const std::string unfinished = word + "." + std::to_string(::getpid());
     const ChildResult compiled =
         run_child({call_.command.front(), "-m32", "-O2", "-fPIC", "-w", "-c", "-xc",
-                   settings_.at("runtime_source"), "-o", unfinished});
+                   settings_.text("runtime_source"), "-o", unfinished});
     if (compiled.wait_status != 0)
       throw failure("the profile runtime does not compile with -m32",
                     "install the 32-bit C library's headers (on Debian, gcc-multilib)",

@@ -58,7 +58,7 @@ TEST(Flags, ADefinitionWinsOverEveryOtherWayToSetItsVariable) {
       R"("prefix": "/opt", "cmake": {"defines": {"A:BOOL": true, "V": 3.10}},
          "stages": {"optimized": {"defines": {"A": 1}}})",
       {"-DA:BOOLEAN=OFF", "-DCMAKE_INSTALL_PREFIX=/usr"}));
-  EXPECT_THAT(pipeline.cmake.defines,
+  EXPECT_THAT(pipeline.settings.defines,
               ElementsAre(Pair("A:STRING", "OFF"), Pair("CMAKE_INSTALL_PREFIX", "/usr"),
                           Pair("V", "3.10")));
   EXPECT_THAT(pipeline.stages.at(StageKind::Optimized).defines, IsEmpty());
@@ -78,7 +78,7 @@ TEST(Flags, TheirPathsStartInTheCurrentFolderWhereverTheFileIs) {
   const Pipeline pipeline =
       pipeline_of(flagged(R"("base": "/no/such", "toolchain": "t")", {"--train=true", "-Cc"}));
   EXPECT_EQ(pipeline.toolchain, "/no/such/t");
-  EXPECT_THAT(pipeline.cmake.caches, ElementsAre(fs::current_path() / "c"));
+  EXPECT_THAT(pipeline.settings.caches, ElementsAre(fs::current_path() / "c"));
   EXPECT_EQ(pipeline.train.at(0).cwd, fs::current_path());
 }
 

@@ -66,14 +66,14 @@ TEST_P(Counts, ValueProfilesOfConcurrentProcessesAreExactAtFixedAndRandomAddress
 }
 
 TEST_P(Counts, RawProfilesAreFoldedWhileAFileForEachProcessPilesUp) {
-  project.write("many.sh", R"(#!/bin/sh
+  project.write("many.sh", R"sh(#!/bin/sh
     for round in 1 2 3 4 5 6 7 8 9 10; do
       yes 10 | head -n 150 | xargs -P8 -n1 "$1" > /dev/null
     done
     # Most files must be folded away while the workload still runs, however long that takes.
     until [ "$(find "$PGO_BUILD_PROFILE_DIR" -name '*.profraw' 2> /dev/null | wc -l)" -lt 1200 ]; do
       sleep 0.1
-    done)");
+    done)sh");
   project.pipeline(R"({"continuous": true, "train": [
     {"shell": "sh ${source}/many.sh ${target:app}", "timeout": 400}]})");
   EXPECT_EQ(train().warnings(), "");

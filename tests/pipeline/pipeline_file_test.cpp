@@ -29,10 +29,10 @@ TEST(PipelineFile, ReadsTheProject) {
   EXPECT_THAT(pipeline.helpers, ElementsAre("a", "b"));
   const Definitions defines = {
       {"A", "ON"}, {"B:BOOL", "OFF"}, {"C", "3.10"}, {"D", "x;y"}, {"E", "${ORIGIN}"}};
-  EXPECT_EQ(pipeline.cmake.defines, defines);
-  EXPECT_THAT(pipeline.cmake.caches, ElementsAre("/base/c.cmake", "/d.cmake"));
-  EXPECT_THAT(pipeline.cmake.cflags, ElementsAre("-g", "-g"));
-  EXPECT_THAT(pipeline.cmake.ldflags, ElementsAre("-s"));
+  EXPECT_EQ(pipeline.settings.defines, defines);
+  EXPECT_THAT(pipeline.settings.caches, ElementsAre("/base/c.cmake", "/d.cmake"));
+  EXPECT_THAT(pipeline.settings.cflags, ElementsAre("-g", "-g"));
+  EXPECT_THAT(pipeline.settings.ldflags, ElementsAre("-s"));
   EXPECT_THAT(pipeline.stages.at(StageKind::Stage1).targets, ElementsAre("lld"));
 }
 
@@ -91,7 +91,7 @@ TEST(PipelineFile, ReadsEachKindOfWork) {
   EXPECT_EQ(build.replay.at(0).largest, 2U);
   EXPECT_EQ(std::get<ShellWork>(pipeline.benchmark.at(0).work).line, "true");
   EXPECT_EQ(pipeline.benchmark.at(0).same_output, true);
-  EXPECT_THAT(std::get<CtestWork>(pipeline.check.at(0).work).args, ElementsAre("-R", "x"));
+  EXPECT_THAT(std::get<TestWork>(pipeline.check.at(0).work).args, ElementsAre("-R", "x"));
 }
 
 TEST(PipelineFile, DefaultNamesAvoidTheGivenOnes) {

@@ -9,7 +9,7 @@ namespace pgo_build::test {
 namespace {
 
 const Strings layers =
-    split("support journal engine cmake toolchain profile pipeline report plan build "
+    split("support journal engine cmake toolchain profile pipeline report plan build buildsys "
           "workload pgo bolt measure ship project recipe tune cli",
           ' ');
 

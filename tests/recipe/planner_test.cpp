@@ -74,7 +74,7 @@ TEST(Planner, FindsTheHelpersThatAStageNeverRuns) {
   request.pipeline.train = {{.work = RunWork{{"${target:driver}"}}}};
   request.pipeline.benchmark = {{.work = ShellWork{"${target:timer}"}}};
   EXPECT_EQ(idle_helpers(request, StageKind::Baseline), Strings{"driver"});
-  request.pipeline.check = {{.work = CtestWork{}}};
+  request.pipeline.check = {{.work = TestWork{}}};
   EXPECT_EQ(idle_helpers(request, StageKind::Instrumented), Strings{"tests"});
   EXPECT_EQ(idle_helpers(request, StageKind::Optimized), Strings());
   EXPECT_EQ(idle_helpers(request, StageKind::Baseline), (Strings{"driver", "tests"}));

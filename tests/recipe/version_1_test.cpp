@@ -31,7 +31,7 @@ TEST(Version1, ItsRecordsGiveTodaysResults) {
   for (const fs::path& file : files_under(folder))
     EXPECT_TRUE(store.load(file.stem()).value_or(Record()).finished) << file;
   const auto result = [&](const char* step) { return store.load(step).value_or(Record()).facts; };
-  EXPECT_EQ(result("optimized.build").get<BuiltTree>().targets.at("app").type, "EXECUTABLE");
+  EXPECT_EQ(result("optimized.build").get<BuiltTree>().targets.at("app").type, TargetKind::Program);
   EXPECT_EQ(result("optimized.configure").get<Configured>().arguments.at(0), "cmake");
   EXPECT_EQ(result("train.loop").get<Trained>().ran, Strings{"app"});
   EXPECT_EQ(result("profile.merge").get<ProfileInfo>().training.at(0).name, "loop");

@@ -1,8 +1,8 @@
 // Finds out by experiment whether a stage's own flags broke one of its commands.
 #pragma once
 
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/build/failed_command.hpp"
-#include "pgo_build/engine/step_context.hpp"
 #include "pgo_build/support/error.hpp"
 
 namespace pgo_build {
@@ -19,7 +19,8 @@ struct Suspect {
 };
 
 struct Blame {
-  BuildTool tool;
+  const BuildSystem& system;
+  std::string jobs;
   fs::path tree;
   Environment env; ///< Of the build tool.
   std::vector<Suspect> suspects;

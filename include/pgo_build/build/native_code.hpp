@@ -19,4 +19,8 @@ struct NativeCompiler {
 void make_native(const fs::path& file, const NativeCompiler& compiler, const fs::path& scratch,
                  StepContext& context);
 
+/// Replaces `file` by an archive that holds the members of `from` themselves, as native code.
+void repack_archive(const fs::path& from, const fs::path& file, const NativeCompiler& compiler,
+                    const fs::path& scratch, StepContext& context);
+
 } // namespace pgo_build

@@ -1,7 +1,6 @@
 // The copy of a profile that one stage reads.
 #pragma once
 
-#include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/engine/step_context.hpp"
 
 #include <set>

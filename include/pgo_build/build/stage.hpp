@@ -26,4 +26,9 @@ StageSpec training_stage_spec(const Plan& plan);
 fs::path stage_profile(const Plan& plan, const std::string& stage, const Profile& profile,
                        const Results& results);
 
+inline std::string configure_step_name(const std::string& stage) { return stage + ".configure"; }
+
+/// Runs a build tool, and reports its counter as the step's progress.
+RunOptions with_progress(StepContext& context);
+
 } // namespace pgo_build

@@ -20,7 +20,10 @@ struct BuildArguments {
   Strings train;
   Strings benchmark;
   Strings inputs; ///< Of those two.
+  std::string kind;
   Definitions defines;
+  Strings configure_args;
+  Strings make_args;
   std::string emulator;
   std::vector<Patch>
       patches; ///< Of the other flags that have a key, in the order in which they came.

@@ -5,6 +5,12 @@
 
 namespace pgo_build {
 
+/// Sets "kind" by the flag, or else by the document's settings or the files in `source`. It comes
+/// first, since other flags go by it.
+void choose_kind(const BuildArguments& given, const fs::path& source, Document& document);
+/// The key of the settings that -D changes.
+std::string settings_key_in(const Keys& keys);
+
 void apply_flags(const BuildArguments& given, Document& document);
 
 /// The words of a flag's command, which may be one path with blanks in it.

@@ -1,42 +1,20 @@
 // What CMake's File API says about a configured tree.
 #pragma once
 
+#include "pgo_build/journal/targets.hpp"
 #include "pgo_build/support/json.hpp"
 
 namespace pgo_build {
 
-struct Target {
-  std::string name;
-  std::string type;    ///< As CMake spells it, such as "EXECUTABLE" or "UTILITY".
-  fs::path file;       ///< Empty unless it is a program or a library.
-  fs::path object_dir; ///< Its objects lie below this folder.
-  Paths sources;       ///< Those that are compiled, absolute.
-  Paths objects;       ///< Those among its sources, from a custom command or an object library.
-  Strings link_flags;
-  Strings dependencies;
+// Records of the out folder hold these names too.
+NLOHMANN_JSON_SERIALIZE_ENUM(TargetKind, {{TargetKind::Other, "UTILITY"},
+                                          {TargetKind::Program, "EXECUTABLE"},
+                                          {TargetKind::SharedLibrary, "SHARED_LIBRARY"},
+                                          {TargetKind::Plugin, "MODULE_LIBRARY"},
+                                          {TargetKind::StaticLibrary, "STATIC_LIBRARY"},
+                                          {TargetKind::Objects, "OBJECT_LIBRARY"}})
 
-  [[nodiscard]] bool is_loadable() const {
-    return type == "EXECUTABLE" || type == "SHARED_LIBRARY" || type == "MODULE_LIBRARY";
-  }
-};
-
-/// Sources of one target that are compiled alike.
-struct CompileGroup {
-  std::string language;
-  std::string flags;
-  Paths sources;
-};
-
-/// What `cmake --install` reads.
-struct InstallRules {
-  Strings targets;
-  Paths files; ///< Files and folders that are installed as they are.
-  Paths optional_files;
-  Paths scripts;
-  bool runs_code = false; ///< There is an install(CODE) or an install(SCRIPT).
-};
-
-class CodeModel {
+class CodeModel final : public TreeModel {
 public:
   /// Asks CMake to write the model at each configure.
   static void request(const fs::path& build);
@@ -51,13 +29,14 @@ public:
 
   explicit CodeModel(fs::path build);
 
-  [[nodiscard]] Strings target_names() const;
-  [[nodiscard]] bool has(const std::string& name) const { return target_files_.contains(name); }
-  [[nodiscard]] Target target(const std::string& name) const;
-  [[nodiscard]] std::vector<CompileGroup> compile_groups(const std::string& target) const;
-  /// Visits those of `names` that are targets, and all that they depend on, once each.
-  void for_each_needed(const Strings& names, const std::function<void(const Target&)>& visit) const;
-  [[nodiscard]] InstallRules install_rules() const;
+  [[nodiscard]] Strings target_names() const override;
+  [[nodiscard]] bool has(const std::string& name) const override {
+    return target_files_.contains(name);
+  }
+  [[nodiscard]] Target target(const std::string& name) const override;
+  [[nodiscard]] std::vector<CompileGroup> compile_groups(const std::string& target) const override;
+  [[nodiscard]] InstallRules install_rules() const override;
+  [[nodiscard]] std::string after_link_of(const Target& target) const override;
 
 private:
   struct Directory {

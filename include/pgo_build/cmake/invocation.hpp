@@ -15,7 +15,7 @@ struct InitialCache {
   CacheValues values;
 };
 
-/// The NAME of a key that may be NAME:TYPE.
+/// The NAME of a key that may be NAME:TYPE. A key such as SUBPROJECT:option stays whole.
 std::string variable_name(const std::string& key);
 
 class CmakeInvocation {

@@ -15,7 +15,7 @@ enum class JobKind : std::uint8_t { Compile, Link };
 struct JournalEntry {
   JobKind kind = JobKind::Compile;
   bool succeeded = false;   ///< False while it runs, too.
-  bool is_external = false; ///< A build that the stage's build started ran it.
+  bool is_external = false; ///< It came by the compiler's name, not through a launcher.
   std::string target;       ///< Empty unless CMake named it.
   fs::path directory;
   fs::path source; ///< Empty for a link.
@@ -39,7 +39,8 @@ public:
   [[nodiscard]] std::optional<JournalEntry> find(const fs::path& output) const;
   /// In no particular order. The output of an entry may be gone.
   void for_each(const std::function<void(JournalEntry)>& visit) const;
-  /// The compiles whose objects exist and whose source's path holds `part`, ordered by object.
+  /// The compiles whose source's path holds `part`, ordered by object. Their objects exist, unless
+  /// a makefile has deleted them as intermediate files.
   [[nodiscard]] std::vector<JournalEntry> compiles(const std::string& part = "") const;
 
   /// Its date is that of the command's end.
@@ -51,6 +52,8 @@ public:
   /// A path below the tree as this journal's tree spells it.
   [[nodiscard]] fs::path respelled(const fs::path& path) const;
   [[nodiscard]] fs::path folder() const { return tree_ / wrapper_folder_name / "journal"; }
+  /// Copies of objects, which outlive the rest of a tree that is built from nothing.
+  [[nodiscard]] fs::path kept_objects() const { return tree_ / wrapper_folder_name / "kept"; }
 
 private:
   [[nodiscard]] std::optional<JournalEntry> read(const fs::path& file) const;

@@ -30,4 +30,7 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
 /// True if every file has the same contents, and no lookup would now find another.
 bool inputs_unchanged(const ParseInputs& inputs);
 
+/// By ctime, which no program can set back.
+bool unchanged_since(const std::string& file, std::chrono::system_clock::time_point moment);
+
 } // namespace pgo_build

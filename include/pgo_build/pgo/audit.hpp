@@ -28,6 +28,9 @@ void judge_applied(const Applied& found, const AppliedRules& rules, StepContext&
 StepRef<Applied> add_counter_audit(Plan& plan, const Step& step, const Tree& tree,
                                    const Profile& profile);
 
+/// GCC names a profile after its object's path from `root`, with "#" for "/" and "^" for "..".
+fs::path object_of_gcda(const fs::path& profile, const fs::path& root);
+
 /// GCC leaves no record of what it read, and its warnings are gone after a resumed build. So the
 /// sources that hold the counts are compiled once more, as far as the pass that reads the profile.
 StepRef<Applied> add_gcc_audit(Plan& plan, const Step& step, const Tree& tree,

@@ -30,7 +30,8 @@ public:
   [[nodiscard]] std::size_t choice(const Strings& names) const;
   [[nodiscard]] Strings strings(TextReader read) const;
   [[nodiscard]] Strings nonempty_strings(TextReader read) const;
-  [[nodiscard]] Definitions definitions(TextReader read) const;
+  [[nodiscard]] Definitions definitions(TextReader read,
+                                        ProjectKind kind = ProjectKind::Cmake) const;
 
   [[nodiscard]] std::vector<Field> items() const;
   [[nodiscard]] std::vector<Field> members() const;
@@ -58,7 +59,7 @@ public:
 
 private:
   [[nodiscard]] Field member(const JsonNode& child) const;
-  [[nodiscard]] std::string definition_value(TextReader read) const;
+  [[nodiscard]] std::string definition_value(TextReader read, ProjectKind kind) const;
 
   const JsonSource* source_;
   const JsonNode* node_;

@@ -8,21 +8,25 @@
 
 namespace pgo_build {
 
-enum class ProjectKind : std::uint8_t { Cmake, Llvm };
+enum class ProjectKind : std::uint8_t { Cmake, Llvm, Meson, Make };
 /// The entries of "stages": what a build is for.
 enum class StageKind : std::uint8_t { Stage1, Instrumented, Optimized, Baseline };
 enum class BoltMode : std::uint8_t { Off, Instrument, Perf, Lbr, Auto };
 enum class TrainOnly : std::uint8_t { Both, Pgo, Bolt };
 
-/// CMake definitions. A key is NAME or NAME:TYPE; booleans are ON and OFF, lists are joined by ";".
+/// Values as the build system spells them. For CMake, a key is NAME or NAME:TYPE.
 using Definitions = std::map<std::string, std::string>;
 
-struct CmakeSettings {
+struct ProjectSettings {
   Definitions defines;
   Paths caches; ///< Absolute.
   Strings cflags;
   Strings ldflags;
   Strings targets; ///< Only in a stage's settings.
+  Strings configure_args;
+  Strings build_args;
+  Strings goals;
+  std::string configure_script; ///< From the source folder.
 };
 
 struct RunWork {
@@ -31,7 +35,8 @@ struct RunWork {
 struct ShellWork {
   std::string line;
 };
-struct CtestWork {
+/// The project's own tests.
+struct TestWork {
   Strings args;
 };
 struct ProfileWork {
@@ -61,7 +66,7 @@ struct Service {
 /// `base`.
 struct Workload {
   std::string name; ///< Never empty, and unique within its list.
-  std::variant<RunWork, ShellWork, CtestWork, ProfileWork, BuildWork> work;
+  std::variant<RunWork, ShellWork, TestWork, ProfileWork, BuildWork> work;
   fs::path base;
   std::uint64_t weight = 1;
   Environment env;
@@ -75,7 +80,7 @@ struct Workload {
   Strings inputs;
   std::optional<Service> service;
 
-  /// ctest and a build print their own progress, not the program's results.
+  /// Tests and a build print their own progress, not the program's results.
   [[nodiscard]] bool compares_output() const {
     return same_output.value_or(std::holds_alternative<RunWork>(work) ||
                                 std::holds_alternative<ShellWork>(work));
@@ -91,8 +96,8 @@ struct Pipeline {
   std::optional<fs::path> source; ///< Absolute; unset if the file does not say.
   Strings targets;
   Strings helpers;
-  CmakeSettings cmake;
-  std::map<StageKind, CmakeSettings> stages;
+  ProjectSettings settings;
+  std::map<StageKind, ProjectSettings> stages;
   /// Unset: the project's install rules. Empty: none. Otherwise the targets that install.
   std::optional<Strings> install;
   Strings uninstrumented; ///< Targets that get no counters.
@@ -129,12 +134,19 @@ struct Pipeline {
 inline Strings cmake_type_names() { return {"BOOL", "FILEPATH", "PATH", "STRING", "INTERNAL"}; }
 
 /// Each in the order of its enumeration.
+inline Strings project_kind_names() { return {"cmake", "llvm", "meson", "make"}; }
 inline Strings stage_kind_names() { return {"stage1", "instrumented", "optimized", "baseline"}; }
 inline Strings lto_mode_names() { return {"project", "thin", "full", "off"}; }
 inline Strings bolt_mode_names() { return {"off", "instrument", "perf", "lbr", "auto"}; }
 inline Strings allocator_names() { return {"system", "huge-pages", "mimalloc", "jemalloc"}; }
 inline Strings tune_allow_names() {
   return {"compiler", "allocator", "non-pie", "static-cxx", "all"};
+}
+
+/// The key that holds the settings of that kind of project.
+inline std::string settings_key(ProjectKind kind) {
+  return kind == ProjectKind::Llvm ? "cmake"
+                                   : project_kind_names().at(static_cast<std::size_t>(kind));
 }
 
 /// Modes by their names in files and flags, in any letter case. Another name is bad input.

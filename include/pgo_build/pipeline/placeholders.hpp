@@ -31,7 +31,7 @@ ShellLine expand_shell_line(std::string_view line, const Placeholders& values);
 /// What a workload can reach, going by its kind and its placeholders.
 struct WorkloadUses {
   Strings targets;   ///< The NAME of each ${target:NAME}, without repeats.
-  bool tree = false; ///< By ${build}, or since it is ctest's.
+  bool tree = false; ///< By ${build}, or since it runs the project's tests.
   bool bin = false;
   bool jobs = false;
   bool link_flags = false;

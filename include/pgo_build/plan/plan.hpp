@@ -29,6 +29,8 @@ public:
   /// The files and folders that the run was given.
   [[nodiscard]] Paths inputs() const;
 
+  [[nodiscard]] const BuildSystem& build_system() const { return project->build_system(); }
+  /// For `build` workloads, which are CMake projects whatever this one is.
   [[nodiscard]] BuildTool build_tool() const {
     return {request.generator, std::to_string(request.jobs)};
   }
@@ -47,7 +49,8 @@ public:
   std::shared_ptr<const Plan> borrowed_from; ///< The plan that the steps of that baseline refer to.
   std::vector<TrainingRun> trainings;        ///< PGO's, then BOLT's.
   StepIds quick_checks; ///< Steps that may refuse the input, so no build starts before them.
-  /// Each adds such a step for the first tree of the project, whose `build` is not planned yet.
+  /// Each adds such a step for the first tree of the project. Its `build` is planned by then only
+  /// if no earlier step knows its targets.
   std::vector<std::function<StepId(const Tree&)>> configure_checks;
   StepIds retrain_if_failed; ///< Those that show a stored profile to be unfit, for --retrain-below.
   /// Set once a build that should explain a failed workload has failed itself, so that the next

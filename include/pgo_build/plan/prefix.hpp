@@ -59,7 +59,4 @@ Paths loadable_files(const fs::path& root);
 /// A hash of what a hash of the contents misses: modes, and the text of symbolic links.
 std::string shape_of(const fs::path& root);
 
-/// What caches/deferred-strip.sh appends to a file in place of stripping it.
-inline constexpr std::string_view strip_mark = "pgo-build: strip after BOLT";
-
 } // namespace pgo_build

@@ -25,6 +25,8 @@ class PrivateValues {
 public:
   void add(const Request& request);
   void add(const Definitions& definitions);
+  /// Those of a configure script or a build tool.
+  void add_arguments(const Strings& args);
   void add_environment(const Environment& env);
   /// `base` is where its relative paths start.
   void add_command(const std::string& line, const fs::path& base);

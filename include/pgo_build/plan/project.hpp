@@ -1,4 +1,4 @@
-// What differs between a plain CMake project and LLVM.
+// What differs between a plain project and LLVM, whatever builds it.
 #pragma once
 
 #include "pgo_build/engine/graph.hpp"
@@ -8,6 +8,7 @@
 
 namespace pgo_build {
 
+class BuildSystem;
 class Plan;
 
 /// What a stage's build is to be, in no project's terms.
@@ -59,25 +60,14 @@ public:
   /// The stage in which --check-target runs, if that is not the one that ships.
   [[nodiscard]] virtual std::optional<StageSpec> test_stage() const { return std::nullopt; }
 
-  /// It may read the result of the compiler's build.
-  [[nodiscard]] virtual CmakeInvocation invocation(const StageSpec& stage,
-                                                   const Results& results) const = 0;
+  [[nodiscard]] virtual const BuildSystem& build_system() const = 0;
   /// Further variables for pgo-build-cc, when its parse cache is on.
   [[nodiscard]] virtual Environment launcher_settings(StageKind /*stage*/) const { return {}; }
   /// Empty if a stage's jobs are much alike.
   [[nodiscard]] virtual JobCost job_cost(const StageSpec& /*stage*/) const { return {}; }
-  /// The files that an invocation names and CMake reads.
-  [[nodiscard]] virtual Paths included_files(StageKind /*stage*/) const { return {}; }
-  /// What must be deleted, in this order, for the builds within a tree's build to start afresh.
-  [[nodiscard]] virtual Paths inner_build_state(const fs::path& /*tree*/) const { return {}; }
   [[nodiscard]] virtual Strings targets(const StageSpec& stage) const = 0;
   /// Built too, if the project has them.
   [[nodiscard]] virtual Strings optional_targets(const StageSpec& /*stage*/) const { return {}; }
-  /// The program that a target leaves although CMake knows no file of it; empty if there is none.
-  [[nodiscard]] virtual fs::path program_of(const CodeModel& /*model*/,
-                                            const Target& /*target*/) const {
-    return {};
-  }
   /// Unset: the project's install rules.
   [[nodiscard]] virtual std::optional<Strings> install_targets() const = 0;
   /// The LTO that an optimized stage is known to do when it is asked for `asked`.

@@ -18,7 +18,7 @@ struct Request {
   Pipeline pipeline;
   Document document; ///< What `pipeline` was read from: the file, as the flags changed it.
   fs::path pipeline_file;
-  fs::path source; ///< The folder of the top CMakeLists.txt.
+  fs::path source; ///< The folder of the project's top build file.
   fs::path out;
   fs::path cache_dir; ///< Holds the parse cache, in place of the out folder.
   Generator generator = Generator::Ninja;
@@ -44,7 +44,7 @@ struct Request {
 /// be built there.
 Strings idle_helpers(const Request& request, StageKind stage);
 
-/// The pipeline's "cmake", joined with its entry in "stages" if a stage is given.
-CmakeSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage);
+/// The pipeline's settings, joined with their entry in "stages" if a stage is given.
+ProjectSettings settings_for(const Pipeline& pipeline, std::optional<StageKind> stage);
 
 } // namespace pgo_build

@@ -2,6 +2,7 @@
 // anything, and it refuses whatever would fail later.
 #pragma once
 
+#include "pgo_build/cmake/compiler_choice.hpp"
 #include "pgo_build/cmake/presets.hpp"
 #include "pgo_build/plan/request.hpp"
 #include "pgo_build/support/error.hpp"
@@ -36,6 +37,8 @@ struct Tools {
   /// Something is missing. A dry run only warns of it, and goes on.
   void lacks(const Request& request, const Error& error);
   void need(const Request& request, bool present, const std::string& cause, const std::string& fix);
+  /// For a program on PATH, which must be new enough too.
+  void need_program(const Request& request, const std::string& name, const std::string& package);
   /// For a program of the compiler's, from Debian's `package`-VERSION.
   void need_tool(const Request& request, const fs::path& tool, const std::string& name,
                  const std::string& package);
@@ -44,18 +47,11 @@ struct Tools {
   fs::path build_too(const std::string& name);
 };
 
-/// CMake, the build tool, the preset and the user's caches. The features add what they need.
-/// The preset's environment becomes this process's.
-Tools find_build_tools(const Request& request);
-/// The installed compiler that a stage's configure would take, else the default. `clang_only` is
-/// empty, or names a setting that the default must be a clang for.
-Toolchain find_compiler(const Request& request, Tools& tools, StageKind stage,
-                        const std::string& clang_only = "");
+/// The installed compiler that a build system chose, else the default. `clang_only` is empty, or
+/// names a setting that the default must be a clang for.
+Toolchain take_compiler(const Request& request, Tools& tools, CompilerChoice choice,
+                        const std::string& clang_only);
 /// Checks that the launcher is installed, and that the compiler has what --lto takes.
 void check_compile_tools(const Request& request, Tools& tools);
-
-/// The user's caches and definitions for a stage, from the preset, the pipeline and then the flags.
-CmakeInvocation user_invocation(const Request& request, const Tools& tools,
-                                std::optional<StageKind> stage);
 
 } // namespace pgo_build

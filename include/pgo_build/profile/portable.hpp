@@ -10,7 +10,7 @@
 namespace pgo_build {
 
 struct ProfilePlaces {
-  fs::path source;   ///< The folder of the top CMakeLists.txt.
+  fs::path source;   ///< The folder of the project's top build file.
   fs::path checkout; ///< `source`, or the repository around it.
   fs::path out;      ///< Each folder in it is a build folder.
 };

@@ -22,6 +22,8 @@ struct ElfInfo {
 
 bool is_elf(const fs::path& file);
 bool is_archive(const fs::path& file);
+/// It only names its members, so it is of no use elsewhere.
+bool is_thin_archive(const fs::path& file);
 bool is_bitcode(std::string_view contents);
 
 ElfInfo read_elf(const fs::path& file);

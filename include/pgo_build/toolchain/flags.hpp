@@ -10,7 +10,7 @@ struct Flags {
   Strings compile;
   Strings link;
   Strings lto_link; ///< For the links that do LTO, and fatal in some that do not.
-  fs::path strip;   ///< If it is given, it replaces CMAKE_STRIP.
+  fs::path strip;   ///< If it is given, it replaces the project's strip.
   std::map<std::string, Strings> link_of; ///< Further link flags of single targets.
 
   Flags& add(const Flags& more);

@@ -1,8 +1,8 @@
 // A workload in one variant: its commands, and the files that it depends on.
 #pragma once
 
+#include "pgo_build/build/build_system.hpp"
 #include "pgo_build/pipeline/placeholders.hpp"
-#include "pgo_build/plan/plan.hpp"
 
 namespace pgo_build {
 
@@ -20,6 +20,7 @@ struct BoundWorkload {
   Role role = Role::Training;
   Workload workload;
   std::shared_ptr<const Variant> variant;
+  const BuildSystem* system = nullptr;
   BuildTool tool;
   Toolchain compiler;
   Strings programs;              ///< The variant's, by target name; the products first.

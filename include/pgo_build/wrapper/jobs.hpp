@@ -11,6 +11,8 @@ struct Job {
   JournalEntry entry;            ///< Without an output, it stays out of the journal.
   fs::path depfile;              ///< Where the command lists what it read; may be empty.
   bool has_more_outputs = false; ///< It deals in C++20 modules, whose files the journal lacks.
+  std::string compiler;          ///< Its hash, if a copy of the object is kept.
+  unsigned slots = 0;            ///< If not 0, only so many such jobs may run at once.
 };
 
 /// There are several if an inner build gives several sources at once, or compiles and links in one

@@ -1,5 +1,6 @@
 #include "pgo_build/project/llvm/bootstrap.hpp"
 
+#include "pgo_build/buildsys/cmake/tools.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
 #include "pgo_build/support/quote.hpp"
 

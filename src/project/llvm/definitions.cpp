@@ -106,10 +106,10 @@ void route_cache(CmakeInvocation& invocation, const InitialCache& cache, LlvmCon
 
 CmakeInvocation routed_invocation(const LlvmSetup& setup, std::optional<StageKind> stage,
                                   LlvmConfigure configure) {
-  const CmakeSettings& general = setup.pipeline.cmake;
-  const CmakeSettings own = stage && setup.pipeline.stages.contains(*stage)
-                                ? setup.pipeline.stages.at(*stage)
-                                : CmakeSettings();
+  const ProjectSettings& general = setup.pipeline.settings;
+  const ProjectSettings own = stage && setup.pipeline.stages.contains(*stage)
+                                  ? setup.pipeline.stages.at(*stage)
+                                  : ProjectSettings();
   CmakeInvocation invocation(setup.request.generator, setup.request.source, {});
   const auto define = [&](const Definitions& definitions) {
     for (const auto& [key, value] : definitions)
@@ -154,7 +154,7 @@ bool product_differs_from_stage1(const LlvmSetup& setup) {
                         "LLVM_DEFAULT_TARGET_TRIPLE"};
   return std::ranges::any_of(shaping,
                              [&](const std::string& name) { return is_on(setup.user, name); }) ||
-         std::ranges::any_of(setup.pipeline.cmake.cflags, is_product_flag) ||
+         std::ranges::any_of(setup.pipeline.settings.cflags, is_product_flag) ||
          !without_product_flags(setup.user).empty();
 }
 

@@ -2,6 +2,8 @@
 
 #include "pgo_build/bolt/call.hpp"
 #include "pgo_build/build/support_object.hpp"
+#include "pgo_build/buildsys/cmake/system.hpp"
+#include "pgo_build/buildsys/cmake/tools.hpp"
 #include "pgo_build/project/llvm/cost.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"
@@ -25,14 +27,19 @@
 namespace pgo_build {
 namespace {
 
-class LlvmProject final : public Project {
+class LlvmProject final : public Project, private CmakeSystem {
 public:
   LlvmProject(const Request& request, const Tools& tools, LlvmOptions options)
-      : setup_(request, tools, std::move(options)), pipeline_(request.pipeline) {
+      : CmakeSystem(request, tools), setup_(request, tools, std::move(options)),
+        pipeline_(request.pipeline) {
     if (!request.dry_run && !request.bolt.optional)
       if (const auto error = why_bolt_may_fail())
         throw Error(*error);
   }
+
+  [[nodiscard]] const BuildSystem& build_system() const override { return *this; }
+  /// A toolchain's install takes seconds, and its rules are well known.
+  [[nodiscard]] bool installs_in_each_run() const override { return !is_toolchain(); }
 
   std::optional<Tree> plan_compiler(Plan& plan) override {
     plan_name_check(plan, setup_);
@@ -137,7 +144,7 @@ public:
   /// In LLVM's multicall build a tool's target only depends on the one program, whose build leaves
   /// a link with the tool's name beside it.
   [[nodiscard]] fs::path program_of(const CodeModel& model, const Target& target) const override {
-    if (target.type != "UTILITY" || !contains(target.dependencies, "llvm-driver"))
+    if (target.type != TargetKind::Other || !contains(target.dependencies, "llvm-driver"))
       return {};
     const fs::path link = model.target("llvm-driver").file.parent_path() / target.name;
     return is_elf(link) ? link : fs::path();

@@ -1,5 +1,6 @@
 #include "pgo_build/project/llvm/mistakes.hpp"
 
+#include "pgo_build/buildsys/cmake/tools.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/distribution.hpp"

@@ -26,7 +26,7 @@ Strings trial_errors(const LlvmSetup& setup, const Toolchain& compiler, std::str
   write_file(folder.path() / "main.cpp", source);
   Command build{.args = {compiler.cxx, "main.cpp", "-o", "program"}, .cwd = folder.path()};
   if (compiler.is_clang()) { // They are meant for a clang.
-    const CmakeSettings settings = settings_for(setup.pipeline, StageKind::Optimized);
+    const ProjectSettings settings = settings_for(setup.pipeline, StageKind::Optimized);
     append(build.args,
            shell_split(setup.user.value("CMAKE_CXX_FLAGS").value_or(environment("CXXFLAGS")) + " " +
                        setup.user.program_ldflags()));

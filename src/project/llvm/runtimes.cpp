@@ -1,6 +1,6 @@
 #include "pgo_build/project/llvm/runtimes.hpp"
 
-#include "pgo_build/build/observations.hpp"
+#include "pgo_build/buildsys/observations.hpp"
 #include "pgo_build/project/llvm/backends.hpp"
 #include "pgo_build/project/llvm/variables.hpp"
 #include "pgo_build/support/quote.hpp"

@@ -1,6 +1,8 @@
 #include "pgo_build/project/llvm/stage1.hpp"
 
 #include "pgo_build/build/stage.hpp"
+#include "pgo_build/buildsys/cmake/tools.hpp"
+#include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/project/llvm/bootstrap.hpp"
 #include "pgo_build/project/llvm/mistakes.hpp"
 #include "pgo_build/project/llvm/portable.hpp"

@@ -1,6 +1,7 @@
 // What all parts of LLVM's adapter go by.
 #pragma once
 
+#include "pgo_build/buildsys/cmake/tools.hpp"
 #include "pgo_build/plan/layout.hpp"
 #include "pgo_build/plan/tools.hpp"
 #include "pgo_build/project/llvm/options.hpp"

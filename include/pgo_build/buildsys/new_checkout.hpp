@@ -1,0 +1,15 @@
+// Spares a new checkout of the same sources its compiles and links.
+#pragma once
+
+#include "pgo_build/buildsys/dependencies.hpp"
+
+namespace pgo_build {
+
+/// Vouches for the compiles and links that were current at the time `recorded`. The outputs of the
+/// files that have changed since must be gone. The vouchers go into `folder`.
+void vouch_for_outputs(const Dependencies& graph, std::int64_t recorded, const fs::path& folder);
+
+/// True if pgo-build-cc has really compiled anything in the tree since that time.
+bool has_compiled_since(const fs::path& tree, std::int64_t time);
+
+} // namespace pgo_build

@@ -1,0 +1,37 @@
+#include "pgo_build/buildsys/observations.hpp"
+
+#include "pgo_build/support/hash.hpp"
+
+#include <algorithm>
+#include <unistd.h>
+
+namespace pgo_build {
+
+bool is_incidental_variable(std::string_view name) {
+  static const Strings names{"_",         "COLUMNS", "DISPLAY", "LANG",  "LC_ALL", "LINES",
+                             "MAKEFLAGS", "OLDPWD",  "PWD",     "SHLVL", "STY",    "WINDOWID"};
+  static const Strings starts{"SSH_", "TERM", "TMUX", "XDG_SESSION_"};
+  return contains(names, name) ||
+         std::ranges::any_of(starts, [&](const auto& start) { return name.starts_with(start); });
+}
+
+std::string hash_environment(std::string_view start) {
+  Strings settings;
+  for (char* const* entry = environ; *entry != nullptr; ++entry)
+    if (const std::string_view setting = *entry;
+        setting.starts_with(start) && !is_incidental_variable(setting.substr(0, setting.find('='))))
+      settings.emplace_back(setting);
+  std::ranges::sort(settings);
+  return hash_text(join(settings, "\n"));
+}
+
+Strings names_in(const fs::path& folder) {
+  Strings names;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable))
+    names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+} // namespace pgo_build
