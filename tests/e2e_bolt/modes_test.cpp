@@ -1,4 +1,5 @@
 // clang's other kinds of profile: context-sensitive, sampled, contextual and stored.
+#include "harness/any_builder.hpp"
 #include "harness/shipped.hpp"
 
 namespace pgo_build::test {
@@ -74,8 +75,8 @@ TEST_P(ContextSensitive, TheSecondRoundChangesTheCode) {
   EXPECT_EQ(printed(project.out / "final/bin/app"), output);
 }
 
-TEST(SampleMode, PlainSamplesChangeTheCode) {
-  const Project project(22);
+TEST_P(AnyBuilder, PlainSamplesChangeTheCode) {
+  const Project project(GetParam(), 22);
   write_lopsided_program(project);
   project.pipeline(R"({"pgo": "sample", "train": [{"run": ["${target:app}", "20000000"]}]})");
   const Ran ran = project.succeed();
@@ -83,8 +84,8 @@ TEST(SampleMode, PlainSamplesChangeTheCode) {
   EXPECT_EQ(shown(project.out / "pgo_profile.prof")["kind"], "sample");
   EXPECT_GT(largest_count(project.out / "pgo_profile.prof", "work"), 0U);
   // The sampled build has the same flags but the profile.
-  EXPECT_NE(shipped_code(project), instructions_of(project.out / "instrumented/app"));
-  EXPECT_EQ(printed(project.out / "final/bin/app"), printed(project.out / "instrumented/app"));
+  EXPECT_NE(shipped_code(project), instructions_of(project.built("instrumented")));
+  EXPECT_EQ(printed(project.out / "final/bin/app"), printed(project.built("instrumented")));
 
   const fs::path other = project.scratch.write("other.prof", "parse:900:10\n 1: 900\n");
   EXPECT_THAT(project.run({"--use-profile", other}), ExitsSaying(1, "another program"));
@@ -104,8 +105,8 @@ TEST(SampleMode, BranchStacksGiveTrueCounts) {
   EXPECT_NE(shipped_code(project), instructions_of(project.out / "instrumented/app"));
 }
 
-TEST(ContextualMode, EachCallSiteHasItsOwnCountersAndTheyChangeTheCode) {
-  const Project project(22);
+TEST_P(AnyBuilder, WithContextsEachCallSiteHasItsOwnCountersAndTheyChangeTheCode) {
+  const Project project(GetParam(), 22);
   write_two_callers(project);
   project.pipeline(R"({"pgo": "contextual", "contextual_roots": ["serve"]})");
   EXPECT_EQ(project.succeed().warnings(), "");
@@ -118,11 +119,13 @@ TEST(ContextualMode, EachCallSiteHasItsOwnCountersAndTheyChangeTheCode) {
   EXPECT_THAT(profile_command({"show", profile}).out, HasSubstr("call 1: work [1000"));
 
   const std::string one_way = shipped_code(project);
-  EXPECT_EQ(printed(project.out / "final/bin/app"), printed(project.out / "instrumented/app"));
+  EXPECT_EQ(printed(project.out / "final/bin/app"), printed(project.built("instrumented")));
   project.edit("pgo-build.json", "\"1000\"", "\"-1000\"");
   project.succeed();
   EXPECT_NE(shipped_code(project), one_way);
 }
+
+INSTANTIATE_TEST_SUITE_P(With, AnyBuilder, each_builder(), builder_name);
 
 TEST(ContextualMode, ShipsLibrariesAndTakesBolt) {
   const Project project(22);

@@ -1,4 +1,5 @@
 // The compiler and the commands that pgo-build gives it.
+#include "harness/any_builder.hpp"
 #include "harness/matchers.hpp"
 
 namespace pgo_build::test {
@@ -12,8 +13,8 @@ fs::path write_wrapper(const Project& project, const std::string& flags) {
   return wrapper;
 }
 
-TEST(Compiler, ThatIsReplacedAtItsPathRebuildsEveryObject) {
-  const Project project;
+TEST_P(AnyBuilder, ACompilerThatIsReplacedAtItsPathRebuildsEveryObject) {
+  const Project project(GetParam());
   project.write("main.c", "#include <stdio.h>\nint main(void) { return puts(WORD) < 0; }\n");
   project.succeed({"--compiler", write_wrapper(project, R"('-DWORD="old"')")});
   const Ran again = project.succeed({"--compiler", write_wrapper(project, R"('-DWORD="new"')")});

@@ -1,4 +1,5 @@
 // What training missed, and whether the counters are to blame for a failure.
+#include "harness/any_builder.hpp"
 #include "harness/matchers.hpp"
 
 namespace pgo_build::test {
@@ -60,14 +61,16 @@ TEST(InlinedCode, ThatTrainingMissedGoesByItsOwnNameAndTimeInTheAllocatorIsNamed
 
 INSTANTIATE_TEST_SUITE_P(Compilers, Review, testing::Values("clang-19", "gcc"));
 
-TEST(CounterBlame, AWorkloadThatFailsOnlyWithCountersIsNamedAsSuch) {
-  const Project project;
+TEST_P(AnyBuilder, AWorkloadThatFailsOnlyWithCountersIsNamedAsSuch) {
+  const Project project(GetParam());
   project.pipeline(
       R"({"train": [{"name": "inspect", "shell": "! grep -q __llvm_prf ${target:app}"}]})");
   EXPECT_TRUE(ends_with(project.run(), 1, {"\"inspect\"", "only with pgo-build's counters"}));
   project.pipeline(R"({"train": [{"name": "broken", "shell": "${target:app} 5; exit 4"}]})");
   EXPECT_TRUE(ends_with(project.run(), 1, {"\"broken\"", "without counters too"}));
 }
+
+INSTANTIATE_TEST_SUITE_P(With, AnyBuilder, each_builder(), builder_name);
 
 } // namespace
 } // namespace pgo_build::test

@@ -1,4 +1,5 @@
 // Odd surroundings work or are refused before any compile, and a time limit is kept.
+#include "harness/any_builder.hpp"
 #include "harness/background.hpp"
 #include "harness/matchers.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -46,8 +47,8 @@ TEST(Surroundings, WhatWouldFailLateIsRefusedBeforeAnyCompile) {
   EXPECT_FALSE(fs::exists(project.out / "instrumented"));
 }
 
-TEST(Surroundings, ATimeLimitEndsTheRunAndTheSameCommandContinuesIt) {
-  const Project project;
+TEST_P(AnyBuilder, ATimeLimitEndsTheRunAndTheSameCommandContinuesIt) {
+  const Project project(GetParam());
   const fs::path go = project.scratch / "go";
   const fs::path unnamed = project.scratch.write("unnamed", "1");
   const Strings train{"--no-optimized-build", "--input", unnamed, "--train",

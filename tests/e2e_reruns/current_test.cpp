@@ -1,6 +1,7 @@
 // After any change, a rerun gives what a fresh run gives. PGO_BUILD_EDIT_ROUNDS says how many
 // random edits each set-up takes, PGO_BUILD_EDIT_SEED which.
 #include "e2e_reruns/editable_project.hpp"
+#include "harness/any_builder.hpp"
 #include "harness/matchers.hpp"
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/support/hash.hpp"
@@ -108,21 +109,23 @@ TEST(Rerun, NeverDatesASourceThroughALinkInTheTree) {
   EXPECT_TRUE(fs::last_write_time(project.source / "include/offset.h") == date);
 }
 
-TEST(Rerun, SeesTheCompilersConfiguration) {
-  const Project project;
+TEST_P(AnyBuilder, ARerunSeesTheCompilersConfiguration) {
+  const Project project(GetParam());
   project.edit("main.c", "+ 3", "+ OFFSET");
   const fs::path wrapper = project.scratch.write(
       "clang", fmt::format("#!/bin/sh\nexec {} --config-user-dir={} \"$@\"\n",
                            llvm_tool(19, "clang").string(), project.scratch.path().string()));
   fs::permissions(wrapper, fs::perms::owner_all);
   const Strings args{"--compiler", wrapper, "--until", "instrumented.build"};
-  const fs::path tree = project.out / "instrumented";
   for (const int offset : {3, 4}) {
     project.scratch.write("clang.cfg", fmt::format("-DOFFSET={}\n", offset));
     project.succeed(args);
-    EXPECT_EQ(output_of({.args = {tree / "app", "1"}}), fmt::format("{}\n", offset + 1));
+    EXPECT_EQ(output_of({.args = {project.built("instrumented"), "1"}}),
+              fmt::format("{}\n", offset + 1));
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(With, AnyBuilder, each_builder(), builder_name);
 
 struct Way {
   std::string name;

@@ -1,4 +1,5 @@
 // What ends up in final/, and that it works anywhere.
+#include "harness/any_builder.hpp"
 #include "harness/shipped.hpp"
 
 namespace pgo_build::test {
@@ -79,8 +80,8 @@ install(CODE [[file(CREATE_LINK ${CMAKE_INSTALL_PREFIX}/bin/app
   EXPECT_EQ(printed(move_final_and_delete_the_rest(project) / "bin/alias"), sum_for_1000);
 }
 
-TEST(Install, GivesStaticLibrariesNativeCodeUnderLto) {
-  const Project project;
+TEST_P(AnyBuilder, TheInstallGivesStaticLibrariesNativeCodeUnderLto) {
+  const Project project(GetParam());
   split_into_library(project, "STATIC", "install(TARGETS app work)");
   for (const char* lto : {"--lto=thin", "--lto=full"}) {
     project.succeed({lto});

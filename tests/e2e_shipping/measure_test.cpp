@@ -1,4 +1,5 @@
 // Benchmarks, gates and the choice of a variant.
+#include "harness/any_builder.hpp"
 #include "harness/shipped.hpp"
 
 #include <algorithm>
@@ -126,8 +127,8 @@ TEST(Measure, TimesTheSameFilesInEachRoundWithTheirOutputDiscarded) {
   EXPECT_FALSE(fs::exists(project.out / "final/bin/app.litter"));
 }
 
-TEST(Check, RunsOnTheStrippedFileAndKeepsTheLastGoodResult) {
-  const Project project;
+TEST_P(AnyBuilder, ACheckRunsOnTheStrippedFileAndKeepsTheLastGoodResult) {
+  const Project project(GetParam());
   project.pipeline(R"({"pgo": "none", "check": [
     {"name": "sum", "run": ["${target:app}", "1000"], "expect": "^333836500$"},
     {"name": "stripped", "shell": "! grep -q symtab ${target:app}"}]})");
@@ -139,6 +140,8 @@ TEST(Check, RunsOnTheStrippedFileAndKeepsTheLastGoodResult) {
   EXPECT_EQ(printed(project.out / "final/bin/app"), sum_for_1000);
   EXPECT_FALSE(fs::exists(project.scratch / "bad.tar.gz"));
 }
+
+INSTANTIATE_TEST_SUITE_P(With, AnyBuilder, each_builder(), builder_name);
 
 } // namespace
 } // namespace pgo_build::test

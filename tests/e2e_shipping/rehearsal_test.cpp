@@ -1,4 +1,5 @@
 // The files about to ship are run, and a failure is laid at the right door.
+#include "harness/any_builder.hpp"
 #include "harness/shipped.hpp"
 
 namespace pgo_build::test {
@@ -7,8 +8,8 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-TEST(Rehearsal, StopsFilesThatFailWhereTheTrainedBuildPassed) {
-  const Project project;
+TEST_P(AnyBuilder, TheRehearsalStopsFilesThatFailWhereTheTrainedBuildPassed) {
+  const Project project(GetParam());
   project.edit("main.c", "return 0;", "#ifdef FAULT\nFAULT;\n#endif\nreturn 0;");
   const Ran first = project.succeed();
   EXPECT_EQ(first.status_of("final.rehearse"), "ran");

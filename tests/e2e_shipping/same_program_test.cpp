@@ -1,4 +1,5 @@
 // What ships is the program that the user's own build would give.
+#include "harness/any_builder.hpp"
 #include "harness/matchers.hpp"
 #include "harness/shipped.hpp"
 #include "pgo_build/support/elf.hpp"
@@ -14,8 +15,8 @@ constexpr const char* tells_its_profile = R"(#include <stdio.h>
   #endif
   int main(void) { printf("first\nanswer %d\n", __LLVM_INSTR_PROFILE_USE); })";
 
-TEST(SameProgram, AnotherAnswerDoesNotShipUntilItIsAccepted) {
-  const Project project;
+TEST_P(AnyBuilder, AnotherAnswerDoesNotShipUntilItIsAccepted) {
+  const Project project(GetParam());
   project.write("main.c", tells_its_profile);
   const Ran trained = project.run();
   EXPECT_THAT(trained, ExitsSaying(3, "printed:  answer 1"));
@@ -105,10 +106,10 @@ TEST(SameProgram, StripSparesNotesAndDebugFilesAndALibraryKeepsItsBytes) {
   EXPECT_TRUE(has_section(project.out / "final/bin/app.debug", ".debug_line"));
 }
 
-TEST(SameProgram, ABoltedFileHasABuildIdOfItsOwn) {
-  const Project project;
+TEST_P(AnyBuilder, ABoltedFileHasABuildIdOfItsOwn) {
+  const Project project(GetParam());
   project.succeed({"--pgo=none", "--bolt=instrument"});
-  const std::string before = read_elf(project.out / "optimized/app").build_id;
+  const std::string before = read_elf(project.built("optimized")).build_id;
   const std::string after = read_elf(project.out / "final/bin/app").build_id;
   ASSERT_EQ(after.size(), before.size());
   EXPECT_NE(after.substr(0, 12), before.substr(0, 12));

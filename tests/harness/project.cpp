@@ -43,6 +43,24 @@ int main(int argc, char **argv) {
         R"({"targets": ["app"], "train": [{"name": "loop", "run": ["${target:app}", "1000"]}]})");
 }
 
+Project::Project(Builder builder, int clang_version) : Project(clang_version) {
+  this->builder = builder;
+  if (builder != Builder::Cmake)
+    fs::remove(source / "CMakeLists.txt");
+  if (builder == Builder::Meson)
+    meson("executable('app', 'main.c')");
+  if (builder == Builder::Make)
+    write("Makefile", "CFLAGS = -O3 -DNDEBUG\napp: main.o\n\t$(CC) -o $@ $^\n");
+}
+
+void Project::meson(const std::string& body, const std::string& languages) const {
+  write("meson.build", "project('story', " + languages + ")\n" + body + "\n");
+}
+
+fs::path Project::built(const std::string& stage, const fs::path& name) const {
+  return builder == Builder::Meson ? out / stage / "meson-build" / name : out / stage / name;
+}
+
 void Project::write(const fs::path& name, std::string_view contents) const {
   write_file(source / name, contents);
 }

@@ -1,4 +1,4 @@
-// A small CMake project in a scratch folder, and runs of the real pgo-build on it.
+// A small project in a scratch folder, and runs of the real pgo-build on it.
 #pragma once
 
 #include "harness/scratch.hpp"
@@ -22,11 +22,14 @@ struct Ran {
   [[nodiscard]] std::string warnings() const;
 };
 
+enum class Builder : std::uint8_t { Cmake, Meson, Make };
+
 class Project {
 public:
   /// Starts as one program, `app N`, that calls its function `work` N times and prints a sum, with
   /// one workload, "loop", for N = 1000. It is built with that version of clang.
   explicit Project(int clang_version = 19, const std::string& folder_name = "source");
+  explicit Project(Builder builder, int clang_version = 19);
 
   /// Writes a file of the project.
   void write(const fs::path& name, std::string_view contents) const;
@@ -34,6 +37,8 @@ public:
   void edit(const fs::path& name, std::string_view from, std::string_view to) const;
   /// Writes CMakeLists.txt: the usual first lines, then `body`.
   void cmake(const std::string& body, const std::string& languages = "C") const;
+  /// Writes meson.build in the same way.
+  void meson(const std::string& body, const std::string& languages = "'c'") const;
   /// Sets these top-level keys of pgo-build.json, given as a JSON object.
   void pipeline(const std::string& changes) const;
 
@@ -46,7 +51,11 @@ public:
   /// The largest counter of a function in pgo_profile.prof; 0 if it is not there.
   [[nodiscard]] std::uint64_t count_of(const std::string& function) const;
 
+  /// A file in a stage's build folder.
+  [[nodiscard]] fs::path built(const std::string& stage, const fs::path& name = "app") const;
+
   Scratch scratch;
+  Builder builder = Builder::Cmake;
   int clang_version;
   fs::path source;
   fs::path out;

@@ -42,9 +42,21 @@ void split_into_library(const Project& project, const std::string& type, const s
       "__attribute__((noinline)) unsigned work(unsigned value) { return value * value + 3; }";
   project.edit("main.c", work, "unsigned work(unsigned value);");
   project.write("work.c", work + "\n");
-  project.cmake("add_library(work " + type +
-                " work.c)\nadd_executable(app main.c)\ntarget_link_libraries(app work)\n" + more);
   project.pipeline(R"({"targets": ["app", "work"]})");
+  if (project.builder == Builder::Cmake) {
+    project.cmake("add_library(work " + type +
+                  " work.c)\nadd_executable(app main.c)\ntarget_link_libraries(app work)\n" + more);
+  } else if (project.builder == Builder::Meson) {
+    project.meson("work = " + to_lower(type) +
+                  "_library('work', 'work.c')\nexecutable('app', 'main.c', link_with: work)");
+  } else {
+    const std::string library = type == "STATIC" ? "libwork.a" : "libwork.so";
+    project.write("Makefile", "CFLAGS = -O3 -fPIC\napp: main.o " + library +
+                                  "\n\t$(CC) -o $@ main.o -L. -lwork\n"
+                                  "libwork.a: work.o\n\tar rcs $@ $^\n"
+                                  "libwork.so: work.o\n\t$(CC) -shared -o $@ $^\n");
+    project.pipeline(R"({"targets": ["app", ")" + library + "\"]}");
+  }
 }
 
 void write_lopsided_program(const Project& project) {

@@ -87,6 +87,19 @@ TEST(Layers, LeaveNinjasPrivateFilesAlone) {
     EXPECT_FALSE(contains(line.text, ".ninja_")) << line.place << ": " << line.text;
 }
 
+TEST(Layers, KnowTheBuildSystemOnlyInItsAdapter) {
+  for (const Line& line : source_lines()) {
+    // The pipeline has keys for each, and LLVM is always built by CMake.
+    if (contains(Strings{"buildsys", "cmake", "pipeline"}, line.layer) ||
+        line.place.starts_with("project/llvm/"))
+      continue;
+    for (const char* name :
+         {"ProjectKind::Meson", "ProjectKind::Make", "CodeModel", "cached_value(",
+          "buildsys/cmake/", "buildsys/afresh/", "meson.build", "build.ninja"})
+      EXPECT_FALSE(contains(line.text, name)) << line.place << ": " << line.text;
+  }
+}
+
 TEST(Layers, KnowLlvmsProductsOnlyInItsAdapter) {
   for (const Line& line : source_lines()) {
     // The command line names LLVM's flags, and plan/ and tune/ choose clang as a compiler.
