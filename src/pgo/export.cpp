@@ -237,7 +237,7 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
   work.origin =
       work.stored.empty() ? new_origin(plan, work.places, revision) : read_origin(work.stored);
   work.origin["settings"] = exported_settings(plan, work.places);
-  work.replay = plan.build_system().replay_file(work.origin["settings"]);
+  work.replay = plan.build_system().replay_file(work.origin["settings"], exported_profile_name);
 
   if (Json speedup = measured_speedup(report); !speedup.is_null())
     work.origin["speedup"] = std::move(speedup);

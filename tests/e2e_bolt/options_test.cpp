@@ -1,5 +1,4 @@
 // BOLT's flags, its reruns, and what it refuses.
-#include "harness/any_builder.hpp"
 #include "harness/shipped.hpp"
 
 namespace pgo_build::test {
@@ -66,8 +65,8 @@ add_custom_target(use COMMAND ${TOOL} 70))");
   EXPECT_EQ(largest_count(project.out / "bolt_profile/app.fdata", "main"), 70U);
 }
 
-TEST_P(AnyBuilder, ChecksAndBenchmarksLoadTheRewrittenLibrary) {
-  const Project project(GetParam());
+TEST(BoltTraining, ChecksAndBenchmarksLoadTheRewrittenLibrary) {
+  const Project project;
   split_into_library(project, "SHARED", R"(add_executable(probe probe.c)
 target_link_libraries(probe work)
 enable_testing()

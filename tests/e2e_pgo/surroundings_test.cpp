@@ -58,7 +58,8 @@ TEST_P(AnyBuilder, ATimeLimitEndsTheRunAndTheSameCommandContinuesIt) {
   EXPECT_EQ(project.run(limited).exit_code, 75);
   // The limit's own signal, at a moment that does not depend on the machine's load.
   fs::remove(project.scratch / "stuck");
-  BackgroundRun blocked(project, train);
+  limited.back() = "3600";
+  BackgroundRun blocked(project, limited);
   ASSERT_TRUE(blocked.wait_until([&] { return fs::exists(project.scratch / "stuck"); }));
   blocked.signal(SIGALRM);
   const Ran stopped = blocked.finish();

@@ -166,7 +166,7 @@ TEST(Makefile, IsToldOfMissingOptimizationAndAnInstallRuleThatIgnoresDestdir) {
   project.write("Makefile",
                 "PREFIX ?= /usr/local\napp: main.c\n\tcc $(CFLAGS) -o $@ $^\ninstall: app\n"
                 "\tinstall -Ds app $(DESTDIR)$(PREFIX)/sbin/app\n"
-                "check: app\n\ttest `./app 1` = 4\n");
+                "check: app\n\ttest `./app 1000` = 333836500\n");
   project.pipeline(R"({"train": [{"test": []}]})");
   EXPECT_EQ(
       project.succeed({"-D", "CFLAGS=-O2", "--bolt=instrument", "--check-target=check"}).warnings(),
@@ -277,7 +277,7 @@ TEST(Makefile, IsTunedAndGetsTheAllocatorInItsProgram) {
                     (variant.value("dropped", Json()).is_string() ? " dropped" : ""));
   EXPECT_THAT(names, ElementsAre("baseline", "pgo", "O2"));
   project.succeed({"--allocator=jemalloc", "--no-benchmark"});
-  EXPECT_THAT(join(read_elf(project.out / "final/bin/app").needed, " "), HasSubstr("jemalloc"));
+  EXPECT_THAT(output_of({.args = {"nm", project.out / "final/bin/app"}}), HasSubstr(" T mallctl"));
 }
 
 } // namespace

@@ -102,8 +102,8 @@ TEST(Layers, KnowTheBuildSystemOnlyInItsAdapter) {
 
 TEST(Layers, KnowLlvmsProductsOnlyInItsAdapter) {
   for (const Line& line : source_lines()) {
-    // The command line names LLVM's flags, and plan/ and tune/ choose clang as a compiler.
-    if (!is_feature(line) || contains({"cli", "plan", "tune"}, line.layer) ||
+    // The command line names LLVM's flags, and the others know clang as a compiler.
+    if (!is_feature(line) || contains({"cli", "plan", "buildsys", "tune"}, line.layer) ||
         line.place.starts_with("project/llvm/"))
       continue;
     for (const char* product : {"\"clang\"", "\"stage1", "tblgen", "llvm-driver", "is_toolchain"})

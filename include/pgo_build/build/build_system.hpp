@@ -86,8 +86,9 @@ public:
   }
 
   [[nodiscard]] virtual OwnChoices own_choices() const = 0;
-  /// `settings` are those of origin.json.
-  [[nodiscard]] virtual ReplayFile replay_file(const Json& settings) const = 0;
+  /// `settings` are those of origin.json, and `profile` is the name of the export's profile.
+  [[nodiscard]] virtual ReplayFile replay_file(const Json& settings,
+                                               const std::string& profile) const = 0;
   /// Looks at the project for `init`, in an empty `folder`. `launcher` is pgo-build-cc.
   [[nodiscard]] virtual Survey survey(const fs::path& folder, const fs::path& launcher) const = 0;
 };

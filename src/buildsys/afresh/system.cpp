@@ -147,7 +147,7 @@ OwnChoices AfreshSystem::own_choices() const {
   return adapter_->own_choices(settings_for(request_.pipeline, StageKind::Optimized));
 }
 
-ReplayFile AfreshSystem::replay_file(const Json& settings) const {
+ReplayFile AfreshSystem::replay_file(const Json& settings, const std::string& profile) const {
   const auto words_of = [&](const Strings& keys) {
     Strings words;
     for (const std::string& key : keys)
@@ -165,7 +165,7 @@ ReplayFile AfreshSystem::replay_file(const Json& settings) const {
 #   sh flags.sh [BUILD]    BUILD is the build folder, if that is not the source folder
 #   sh flags.sh --program  prints the further flags of a program's link
 case $PATH in */{}:*) exit ;; esac # A stage of pgo-build has flags of its own.
-profile=$(cd "$(dirname "$0")" && pwd -P)/profile
+profile=$(cd "$(dirname "$0")" && pwd -P)/{}
 source=$(pwd -P) home=$HOME
 if [ "${{1-}}" = --program ]; then
   echo {}
@@ -174,7 +174,8 @@ else
   echo {}
 fi
 )sh",
-                      tools_.compiler.name(), tools_folder_name, words_of({"program_link_options"}),
+                      tools_.compiler.name(), tools_folder_name, profile,
+                      words_of({"program_link_options"}),
                       root.begin()->string() == ".." ? root.string() : ".",
                       words_of({"profile_options", "compile_options", "link_options"}))};
 }

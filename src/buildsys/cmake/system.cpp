@@ -127,7 +127,8 @@ OwnChoices CmakeSystem::own_choices() const {
   return own;
 }
 
-ReplayFile CmakeSystem::replay_file(const Json& /*settings*/) const {
+ReplayFile CmakeSystem::replay_file(const Json& /*settings*/,
+                                    const std::string& /*profile*/) const {
   return {"pgo.cmake", std::string(embedded_files().at("caches/pgo.cmake"))};
 }
 

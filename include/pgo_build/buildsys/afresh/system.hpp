@@ -50,7 +50,8 @@ public:
   [[nodiscard]] fs::path strip_program(const fs::path& tree) const override;
 
   [[nodiscard]] OwnChoices own_choices() const override;
-  [[nodiscard]] ReplayFile replay_file(const Json& settings) const override;
+  [[nodiscard]] ReplayFile replay_file(const Json& settings,
+                                       const std::string& profile) const override;
   [[nodiscard]] Survey survey(const fs::path& folder, const fs::path& launcher) const override;
 
   [[nodiscard]] const Adapter& adapter() const { return *adapter_; }

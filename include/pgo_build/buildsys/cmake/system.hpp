@@ -47,7 +47,8 @@ public:
                                                           StepContext& context) const override;
 
   [[nodiscard]] OwnChoices own_choices() const override;
-  [[nodiscard]] ReplayFile replay_file(const Json& settings) const override;
+  [[nodiscard]] ReplayFile replay_file(const Json& settings,
+                                       const std::string& profile) const override;
   [[nodiscard]] Survey survey(const fs::path& folder, const fs::path& launcher) const override;
 
 protected:
