@@ -1,5 +1,6 @@
 #include "pgo_build/buildsys/stage_setup.hpp"
 
+#include "pgo_build/journal/settings.hpp"
 #include "pgo_build/support/quote.hpp"
 
 #include <fmt/format.h>
@@ -135,7 +136,8 @@ BuiltTree read_built_tree(const TreeModel& model, const Strings& targets, bool i
   return built;
 }
 
-void measure_targets(BuiltTree& built, const std::string& maker, const fs::path& tree) {
+void complete_built_tree(BuiltTree& built, const std::string& maker, const fs::path& tree) {
+  built.exceptions = WrapperSettings::read(tree).of_targets();
   std::set<fs::path> counted;
   for (auto& [name, target] : built.targets) {
     if (!fs::exists(target.file))

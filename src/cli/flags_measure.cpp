@@ -15,6 +15,9 @@ void add_measure_flags(FlagTable& flags, BuildArguments& given) {
                  given.patches.emplace_back(
                      [seconds](Document& document) { document.keys["benchmark_time"] = seconds; });
                });
+  flags.choice("--metric", metric_names(),
+               "A benchmark's time; default: auto, CPU time if it only computes on one thread",
+               setting_key(given, "metric"));
   flags.number("--min-speedup", "X", "Exit 3 unless the interval's lower end reaches X",
                [&measure](double ratio) { measure.min_speedup = ratio; });
   flags.choice(

@@ -1,7 +1,9 @@
 #include "pgo_build/cli/patches.hpp"
 
 #include "pgo_build/buildsys/kinds.hpp"
+#include "pgo_build/pgo/export_settings.hpp"
 #include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/pipeline/field.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -46,6 +48,8 @@ void apply_workload_flags(const BuildArguments& given, Document& document) {
 void apply_stored_profiles(const Request& request, Document& document) {
   if (!request.pgo.use_profile.empty())
     document.keys["pgo"] = pgo_mode_for(request.pgo.use_profile);
+  if (request.pgo.use_profile == request.pgo.export_folder && is_export(request.pgo.use_profile))
+    keep_recipe_of(read_origin(request.pgo.use_profile), document);
   if (!request.bolt.use_profile.empty() && to_lower(document.keys.value("bolt", "off")) == "off")
     document.keys["bolt"] = to_string(BoltMode::Instrument);
 }

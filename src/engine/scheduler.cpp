@@ -201,9 +201,9 @@ private:
     Node& node = nodes_[i];
     StepResult& result = node.result;
     std::optional<StepContext> context;
-    const auto cost = [&] {
+    const auto cost = [&, before = cpu_seconds_of_thread()] {
       return Cost{clock_.elapsed().count() - result.start_seconds,
-                  context ? context->usage() : Usage()};
+                  {cpu_seconds_of_thread() - before, context ? context->usage().max_rss_bytes : 0}};
     };
     try {
       context.emplace(result.id, out_, observer_, ledger_.hashes());

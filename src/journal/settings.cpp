@@ -33,6 +33,14 @@ std::string WrapperSettings::text(const std::string& name) const {
 
 Strings WrapperSettings::words(const std::string& name) const { return shell_split(text(name)); }
 
+std::map<std::string, Strings> WrapperSettings::of_targets() const {
+  std::map<std::string, Strings> found;
+  for (const auto& [name, value] : values_)
+    if (contains(name, ":"))
+      found[name] = shell_split(value);
+  return found;
+}
+
 void WrapperSettings::set(const std::string& name, const Strings& words) {
   if (words.empty())
     values_.erase(name);

@@ -22,6 +22,7 @@ struct Benchmark {
   std::map<std::string, BoundWorkload> variants;
   /// Prefixes, by the folder of the copy that is timed: what a benchmark writes must not ship.
   std::map<fs::path, Prefix> copies;
+  fs::path noise_mark;
   Seconds budget;
   bool budget_is_given = true;
   Strings simplest_first;
@@ -39,11 +40,21 @@ struct Benchmark {
   void describe(Inputs& inputs) const {
     baseline().describe(inputs);
     inputs.value("\"same_output\"", show_same_output(baseline().workload));
+    inputs.value("--metric",
+                 metric_names().at(static_cast<std::size_t>(plan.request.pipeline.metric)));
     inputs.value("its part of --benchmark-time",
                  budget_is_given ? fmt::format("{:g}", budget.count()) : "not given");
   }
 
+  /// It is not worth building again what --low-disk has deleted.
+  [[nodiscard]] std::string find_change(FileHashes& /*hashes*/, bool /*released*/) const {
+    return fs::exists(noise_mark) && !OutFolder::is_discarded(optimized.path)
+               ? "its timings were too noisy"
+               : "";
+  }
+
   Outcome<Timed> run(StepContext& context) const {
+    context.out().discard(noise_mark);
     for (const auto& [folder, prefix] : copies)
       prefix.copy_to(folder, context);
     Timed timed;
@@ -124,9 +135,15 @@ private:
                                  }};
     Timed timed = time_rounds(baseline().workload, names, budget, runner);
     timed.other_load = ProcessorTime::now().share_of_others_since(before);
+    timed.choose_measure(plan.request.pipeline.metric);
     context.quiet = false;
-    for (const auto& [name, times] : timed.seconds)
+    for (const auto& [name, times] : timed.seconds) {
+      const Activity& seen = timed.activity[name];
       context.log(fmt::format("seconds in {}: {:.4f}", name, fmt::join(times, " ")));
+      context.log(fmt::format("its CPU time: {:.4f}", fmt::join(timed.cpu_seconds[name], " ")));
+      context.log(fmt::format("of {} looks, {} found it asleep and {} on several threads",
+                              seen.looks, seen.asleep, seen.parallel));
+    }
     return timed;
   }
 };
@@ -155,6 +172,7 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
     const Request& request = plan.request;
     Benchmark benchmark{.plan = plan,
                         .optimized = candidates.back().tree,
+                        .noise_mark = noise_mark_of(plan, id),
                         .budget = Seconds(request.benchmark_seconds()),
                         .budget_is_given = !request.measure.against_reference ||
                                            request.pipeline.benchmark_seconds};

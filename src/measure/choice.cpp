@@ -23,7 +23,7 @@ Speedup over_baseline(const Comparison& comparison, const std::string& variant) 
   Speedup all{comparison.speedup(variant, baseline_name)};
   for (const auto& [name, timed] : comparison.benchmarks)
     all.benchmarks[name] = speedup_interval(
-        {estimate_speedup(timed.seconds.at(baseline_name), timed.seconds.at(variant))});
+        {estimate_speedup(timed.judged().at(baseline_name), timed.judged().at(variant))});
   return all;
 }
 
@@ -104,7 +104,7 @@ std::string describe_noise(const Comparison& comparison, const Interval& interva
 Interval Comparison::speedup(const std::string& variant, const std::string& over) const {
   std::vector<LogRatio> estimates;
   for (const auto& [name, timed] : benchmarks) {
-    estimates.push_back(estimate_speedup(timed.seconds.at(over), timed.seconds.at(variant)));
+    estimates.push_back(estimate_speedup(timed.judged().at(over), timed.judged().at(variant)));
     estimates.back().weight = weights.contains(name) ? weights.at(name) : 1;
   }
   return speedup_interval(estimates);
@@ -149,7 +149,7 @@ void require_speedup(const Choice& choice, double min_speedup) {
   throw missed(
       fmt::format("what counts is the lower end of its interval, which is {:.3f}", speedup.low),
       undecided ? "narrow the interval with a longer --benchmark-time or a quieter machine"
-                : "train on work more like the benchmark's",
+                : "ask for less, or try more with --tune",
       {"its speedup is " + describe_speedup(speedup)});
 }
 

@@ -1,5 +1,7 @@
 #include "pgo_build/measure/compare.hpp"
 
+#include "pgo_build/measure/benchmark.hpp"
+
 #include <fmt/format.h>
 
 namespace pgo_build {
@@ -7,6 +9,7 @@ namespace {
 
 struct Compare {
   Comparison comparison;
+  Paths noise_marks;
 
   void describe(Inputs& inputs) const {
     inputs.value("--ship",
@@ -22,6 +25,8 @@ struct Compare {
     const Choice choice = comparison.choose(warnings);
     for (const std::string& warning : warnings)
       context.warn(warning);
+    for (const fs::path& mark : choice.noisy ? noise_marks : Paths())
+      write_file(mark, "");
     return {.result = choice, .digest = Json(choice).dump()};
   }
 };
@@ -64,7 +69,11 @@ StepRef<Choice> add_comparison(Plan& plan, const BenchmarkSteps& benchmarks,
         comparison.benchmarks[name] = std::move(timed);
     for (const Workload& workload : plan.request.pipeline.benchmark)
       comparison.weights[workload.name] = static_cast<double>(workload.weight);
-    return Compare{comparison};
+    Compare compare{comparison};
+    if (plan.tools.compiler.emulator.empty()) // There, better timings would prove no more.
+      for (const auto& [name, benchmark] : benchmarks)
+        compare.noise_marks.push_back(noise_mark_of(plan, benchmark.name));
+    return compare;
   });
 }
 

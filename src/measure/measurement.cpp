@@ -45,6 +45,9 @@ void add_timing(RunReport::Variant& variant, const std::string& benchmark, const
 void add_measurement(RunReport& report, const Measurement& measurement, const Results& results) {
   const Choice choice = results[measurement.choice];
   report.noisy = choice.noisy;
+  for (const auto& [name, step] : measurement.benchmarks)
+    if (const Timed timed = results[step]; !timed.seconds.empty())
+      report.metrics[name] = timed.by_cpu_time ? "cpu" : "wall";
   std::string before;
   for (RunReport::Variant& variant : report.variants) {
     if (!choice.speedups.contains(variant.name))

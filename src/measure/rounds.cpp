@@ -14,6 +14,15 @@ constexpr std::size_t most_rounds = 300;
 /// Up to this much output, reading it takes no time worth the name.
 constexpr std::uint64_t little_output = 1024;
 
+class ActivityWatcher final : public Recorder {
+public:
+  explicit ActivityWatcher(bool is_on) : is_on_(is_on) {}
+  [[nodiscard]] bool watches_activity() const override { return is_on_; }
+
+private:
+  bool is_on_;
+};
+
 class Rounds {
 public:
   Rounds(const Workload& workload, Strings variants, const RoundRunner& runner)
@@ -83,6 +92,16 @@ private:
 
 } // namespace
 
+void Timed::choose_measure(Metric asked) {
+  const auto only_computes = [&](const auto& variant) {
+    const Timing timing = medians(variant.first);
+    // Threads that are too brief for a look still show in the times.
+    return variant.second.only_computes() && timing.cpu_seconds <= 1.02 * timing.wall_seconds;
+  };
+  by_cpu_time = asked == Metric::Cpu || (asked == Metric::Auto && !activity.empty() &&
+                                         std::ranges::all_of(activity, only_computes));
+}
+
 Timing Timed::medians(const std::string& variant) const {
   const auto of = [&](const Timings& figures) {
     return figures.contains(variant) ? median(figures.at(variant)) : 0;
@@ -97,16 +116,20 @@ void time_round(Strings variants, std::mt19937& random,
   for (const std::string& name : variants) {
     const WorkloadResult result = run(name);
     timed.seconds[name].push_back(result.seconds);
-    timed.cpu_seconds[name].push_back(result.usage.cpu_seconds);
+    constexpr double one_tick = 1e-6; // A ratio cannot take 0.
+    timed.cpu_seconds[name].push_back(std::max(result.usage.cpu_seconds, one_tick));
+    timed.activity[name].add(result.activity);
     timed.max_rss_bytes[name].push_back(static_cast<double>(result.usage.max_rss_bytes));
   }
 }
 
 WorkloadResult time_once(const Plan& plan, const BoundWorkload& bound, Output output,
                          StepContext& context) {
-  Recorder none;
-  WorkloadResult result = run_workload(bound, none, context, output);
-  if (const auto& clock = plan.request.measure.clock)
+  const auto& clock = plan.request.measure.clock;
+  ActivityWatcher watcher(plan.request.pipeline.metric == Metric::Auto && !bound.workload.service &&
+                          !clock);
+  WorkloadResult result = run_workload(bound, watcher, context, output);
+  if (clock)
     result.seconds = clock(bound.variant->files);
   return result;
 }

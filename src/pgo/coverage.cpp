@@ -59,7 +59,6 @@ struct CountBenchmark {
 };
 
 struct CompareWithTraining {
-  fs::path tree;
   fs::path training;
   std::vector<WeightedInput> benchmarks;
   fs::path llvm_profdata;
@@ -85,11 +84,11 @@ struct CompareWithTraining {
     if (const fs::path names = counted.front().path.parent_path() / gcc_names_file;
         fs::exists(names))
       name_gcc_functions(coverage.untrained, names);
-    else if (is_low)
-      name_inlined_functions(coverage.untrained, tree);
     Covered covered{coverage.share};
     for (const UntrainedFunction& function : coverage.untrained)
-      covered.untrained.push_back({function.name, function.count});
+      covered.untrained.push_back(
+          {function.name, function.count,
+           function.was_entered ? "training ran other branches of it" : ""});
     if (is_low)
       warn(covered, context);
     return {.result = covered};
@@ -103,7 +102,8 @@ private:
       if (const std::string name =
               replace_all(read_function_name(function.name).name, "(anonymous namespace)::", "");
           names.size() < most_named)
-        names.push_back(name.substr(0, name.find('(')));
+        names.push_back((function.problem.empty() ? "" : "the other branches of ") +
+                        name.substr(0, name.find('(')));
     context.warn(
         fmt::format("training covered only {:.1f}% of what the benchmarks run, and the rest is "
                     "optimized as cold; add a workload that runs {}",
@@ -117,11 +117,10 @@ void plan_coverage(Plan& plan, const Tree& tree, const Profile& profile,
                    const RecorderMaker& recorder) {
   const Request& request = plan.request;
   if (request.pipeline.benchmark.empty() || request.measure.times_training ||
-      !request.optimized_build || !request.pgo.reviews_training)
+      !request.optimized_build || !request.pgo.is_reviewed)
     return;
   const std::string id = "profile.coverage";
-  CompareWithTraining compare{.tree = tree.path,
-                              .training = profile.file,
+  CompareWithTraining compare{.training = profile.file,
                               .llvm_profdata = plan.tools.compiler.profdata,
                               .sum = plan.layout.work(id)};
   StepIds needs{profile.step, tree.build};

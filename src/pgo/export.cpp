@@ -1,9 +1,10 @@
 #include "pgo_build/pgo/export.hpp"
 
 #include "pgo_build/build/build_system.hpp"
-#include "pgo_build/pgo/scheme.hpp"
+#include "pgo_build/pgo/export_settings.hpp"
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/plan/privacy.hpp"
+#include "pgo_build/profile/contextual.hpp"
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/version.hpp"
@@ -18,57 +19,6 @@ namespace {
 
 constexpr const char* export_step = "profile.export";
 constexpr const char* exported_bolt_name = "bolt_profile";
-/// More folders than any path has, which leaves a file's base name.
-constexpr const char* strip_all_folders = "-static-func-strip-dirname-prefix=999";
-
-Strings program_link_options(const Pipeline& pipeline) {
-  Strings options;
-  if (pipeline.non_pie)
-    options.emplace_back("-no-pie");
-  if (pipeline.static_cxx)
-    options.emplace_back("-static-libstdc++");
-  if (pipeline.allocator == "mimalloc" || pipeline.allocator == "jemalloc")
-    append(options, {"-Wl,-u,malloc,--push-state,--no-as-needed", "-l" + pipeline.allocator,
-                     "-Wl,--pop-state"});
-  return options;
-}
-
-/// What the replay file gives to every target, in the words that the optimized stage uses.
-Json exported_settings(const Plan& plan, const ProfilePlaces& places) {
-  const Pipeline& pipeline = plan.request.pipeline;
-  const Toolchain& compiler = plan.tools.compiler;
-  StageSpec spec;
-  scheme_for(plan).apply(plan, {.partial_training = pipeline.partial_training}, spec, "${profile}");
-  Flags profile;
-  if (!spec.counter_profile.empty())
-    profile = profile_use_flags(compiler, spec.counter_profile, "${build}");
-  if (!spec.counter_profile.empty() && compiler.is_clang())
-    profile.add({.compile = {"-mllvm", strip_all_folders},
-                 .lto_link = {std::string("-Wl,-plugin-opt=") + strip_all_folders}});
-  profile.add(spec.flags);
-
-  const ProjectSettings own = settings_for(pipeline, StageKind::Optimized);
-  Flags others{.compile = own.cflags, .link = own.ldflags};
-  others.add(lto_flags(compiler, pipeline.lto, ""));
-  std::erase(others.link, "-Wl,--thinlto-cache-dir=");
-  if (pipeline.lto == LtoMode::Thin || pipeline.lto == LtoMode::Full)
-    append(others.link, compiler.is_clang() ? profile.lto_link : Strings{"-flto=auto"});
-  if (compiler.is_clang())
-    others.link.emplace_back("-Qunused-arguments");
-  for (Strings* words : {&others.compile, &others.link})
-    for (std::string& word : *words)
-      word = without_places(word, plan.request, places.checkout);
-
-  Definitions defines = own.defines;
-  for (auto& [key, value] : defines)
-    value = shareable_value(variable_name(key), value, plan.request, places.checkout);
-  return {{"lto", to_string(pipeline.lto)},
-          {"defines", defines},
-          {"profile_options", profile.compile},
-          {"compile_options", others.compile},
-          {"link_options", others.link},
-          {"program_link_options", program_link_options(pipeline)}};
-}
 
 Json exported_workloads(const Plan& plan, const ProfilePlaces& places) {
   Json list = Json::array();
@@ -85,7 +35,7 @@ Json exported_workloads(const Plan& plan, const ProfilePlaces& places) {
 Json new_origin(const Plan& plan, const ProfilePlaces& places, const std::string& revision) {
   const Toolchain& compiler = plan.tools.compiler;
   const bool trains = plan.request.trains_pgo();
-  return {
+  Json origin{
       {"version", origin_version},
       {"revision", trains && !revision.empty() ? Json(revision) : Json()},
       {"compiler", {{"id", compiler.is_clang() ? "Clang" : "GNU"}, {"version", compiler.version}}},
@@ -93,6 +43,11 @@ Json new_origin(const Plan& plan, const ProfilePlaces& places, const std::string
       {"checkout", places.checkout.lexically_relative(places.source).string()},
       {"workloads", trains ? exported_workloads(plan, places) : Json::array()},
       {"speedup", nullptr}};
+  // The first bytes of its MD5, as CMake prints it. They tell another path, and not which it was.
+  if (!compiler.is_clang() && trains)
+    origin["source_path_hash"] = fmt::format("{:04x}", __builtin_bswap16(static_cast<std::uint16_t>(
+                                                           function_guid(places.source.native()))));
+  return origin;
 }
 
 /// Of the variant that the replay file reproduces; null if it was not timed.
@@ -146,9 +101,12 @@ struct Export {
   fs::path staged; ///< Where the folder is put together.
   fs::path folder;
   ReplayFile replay;
+  bool baseline_shipped = false;
   Strings warnings;
 
   void describe(Inputs& inputs) const {
+    if (baseline_shipped)
+      inputs.value("what shipped", baseline_name);
     inputs.value("--export", folder);
     inputs.digest("what origin.json says", hash_text(to_text(origin)));
     inputs.digest(replay.name, hash_text(replay.text));
@@ -157,6 +115,9 @@ struct Export {
   }
 
   Outcome<> run(StepContext& context) const {
+    if (baseline_shipped)
+      throw Skipped("the baseline shipped, so there is nothing to export; " + folder.string() +
+                    " is as it was");
     for (const std::string& warning : warnings)
       context.warn(warning);
     Json written = origin;
@@ -167,6 +128,12 @@ struct Export {
     if (!changes_only_the_record(written, names))
       replace_files(written, names);
     context.out().discard(staged);
+    Strings question{"check-ignore", "--"};
+    question.insert(question.end(), names.begin(), names.end());
+    if (const Strings ignored = split(ask_git(folder, question), '\n');
+        !ignored.empty() && !is_within(folder, places.out))
+      context.warn(fmt::format("git ignores {} in {}; commit the folder with git add --force",
+                               ignored.front(), folder.string()));
     Outcome<> outcome{.outputs = {folder / origin_name}};
     for (const fs::path& name : names)
       outcome.outputs.push_back(folder / name);
@@ -226,7 +193,7 @@ private:
 };
 
 Export export_for(const Plan& plan, const Profile& profile, const std::string& revision,
-                  const RunReport& report) {
+                  const RunReport& report, const BuiltTree* built) {
   const Request& request = plan.request;
   Export work{.places = profile_places(request),
               .profile = profile.file,
@@ -236,7 +203,10 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
               .folder = request.pgo.export_folder};
   work.origin =
       work.stored.empty() ? new_origin(plan, work.places, revision) : read_origin(work.stored);
-  work.origin["settings"] = exported_settings(plan, work.places);
+  work.origin["settings"] = exported_settings(plan, work.places, built);
+  const bool is_upkeep = request.pgo.stored_profile == work.folder && is_export(work.folder);
+  work.origin["recipe"] = exported_recipe(
+      request, is_upkeep ? read_origin(work.folder).value("recipe", Json()) : Json());
   work.replay = plan.build_system().replay_file(work.origin["settings"], exported_profile_name);
 
   if (Json speedup = measured_speedup(report); !speedup.is_null())
@@ -248,9 +218,7 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
   else if (!work.stored.empty() && fs::exists(work.stored / exported_bolt_name))
     work.bolt_profile = work.stored / exported_bolt_name;
 
-  if (report.shipped == baseline_name)
-    work.warnings.emplace_back("--export wrote a profile that did not beat the baseline; improve "
-                               "the training before you commit it");
+  work.baseline_shipped = report.shipped == baseline_name;
   if (request.pipeline.allocator == "huge-pages")
     work.warnings.emplace_back(work.replay.name +
                                " cannot give the huge-pages allocator; run the program with "
@@ -260,7 +228,8 @@ Export export_for(const Plan& plan, const Profile& profile, const std::string& r
 
 } // namespace
 
-void plan_export(Plan& plan, const std::optional<Profile>& profile) {
+void plan_export(Plan& plan, const std::optional<Profile>& profile,
+                 const std::optional<Tree>& optimized) {
   const fs::path& folder = plan.request.pgo.export_folder;
   if (folder.empty() || !profile)
     return;
@@ -275,13 +244,15 @@ void plan_export(Plan& plan, const std::optional<Profile>& profile) {
     if (std::ranges::find(step.needs, StepId{earlier.id}) == step.needs.end())
       step.after.push_back({earlier.id});
   // The report so far says what shipped, and how fast it is.
-  const auto make = [&plan, profile = *profile, revision = git_revision(plan.request.source),
+  const auto make = [&plan, profile = *profile, optimized,
+                     revision = git_revision(plan.request.source),
                      reporters = plan.reporters](const Results& results) {
     RunReport report;
     for (const auto& reporter : reporters)
       if (!results.is_dry_run())
         reporter(report, results);
-    return export_for(plan, profile, revision, report);
+    const BuiltTree built = optimized ? results[optimized->build] : BuiltTree();
+    return export_for(plan, profile, revision, report, optimized ? &built : nullptr);
   };
   const StepId done = plan.graph.add(step, make);
   plan.reporters.emplace_back([done, &folder](RunReport& report, const Results& results) {

@@ -111,7 +111,7 @@ private:
 void plan_reach(Plan& plan, const Tree& tree, const StepId& after) {
   const std::string id = "profile.reach";
   const Request& request = plan.request;
-  if (request.pipeline.benchmark.empty() || !request.pgo.reviews_training || plan.graph.has(id) ||
+  if (request.pipeline.benchmark.empty() || !request.pgo.is_reviewed || plan.graph.has(id) ||
       !plan.tools.compiler.emulator.empty() || find_program("perf").empty())
     return;
   const StepRef<OutOfReach> reach = plan.graph.add(

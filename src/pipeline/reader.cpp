@@ -261,7 +261,7 @@ Pipeline read_pipeline(const Field& root, const fs::path& folder, const Strings&
             "precompiled_headers portable sysroot prefix compiler allocator non_pie "
             "static_cxx tune_allow pgo lto bolt bolt_args bolt_instrument_args "
             "contextual_roots continuous atomic_counters partial_training train "
-            "benchmark benchmark_time check check_targets",
+            "benchmark benchmark_time metric check check_targets",
             ' '));
   if (const auto field = root.find("$schema"); field && !field->is(JsonType::String))
     throw field->wrong_type("a string");
@@ -279,6 +279,8 @@ Pipeline read_pipeline(const Field& root, const fs::path& folder, const Strings&
     pipeline.benchmark = read_workloads(*field, base);
   if (const auto field = root.find("benchmark_time"))
     pipeline.benchmark_seconds = field->positive_number(1'000'000);
+  if (const auto field = root.find("metric"))
+    pipeline.metric = static_cast<Metric>(field->choice(metric_names()));
   if (const auto field = root.find("check"))
     pipeline.check = read_workloads(*field, base);
   if (const auto field = root.find("check_targets"))

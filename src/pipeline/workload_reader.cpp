@@ -184,15 +184,23 @@ void read_success_rules(const Field& object, Workload& workload) {
     workload.same_output = field->boolean();
   if (const auto field = object.find("timeout"))
     workload.timeout_seconds = field->positive_number(max_timeout_seconds);
+  if (const auto field = object.find("exit_codes")) {
+    workload.exit_codes.clear();
+    for (const Field& code : field->items())
+      workload.exit_codes.insert(code.is_zero() ? 0 : static_cast<int>(code.positive_integer(255)));
+    if (workload.exit_codes.empty())
+      throw field->fault("the list is empty",
+                         "give the statuses that mean success, such as [0, 1]");
+  }
   if (const auto field = object.find("allow_failure"))
     workload.allow_failure = field->boolean();
 }
 
 Workload read_workload(const Field& object, const std::string& list, const fs::path& base) {
-  static const Strings keys = {"name",          "run",     "shell",       "ctest", "profile",
-                               "build",         "weight",  "env",         "cwd",   "stdin",
-                               "expect",        "inputs",  "same_output", "only",  "timeout",
-                               "allow_failure", "service", "test"};
+  static const Strings keys = {"name",          "run",     "shell",       "ctest",     "profile",
+                               "build",         "weight",  "env",         "cwd",       "stdin",
+                               "expect",        "inputs",  "same_output", "only",      "timeout",
+                               "allow_failure", "service", "test",        "exit_codes"};
   if (!object.is(JsonType::Object))
     throw object.wrong_type(R"(an object, such as {"shell": "COMMAND"})");
   object.allow_keys(keys);

@@ -21,13 +21,11 @@ std::string without_folder(const std::string& name) {
 }
 
 UntrainedFunction untrained_part(const FunctionCounts& function, const std::vector<bool>& ran) {
-  UntrainedFunction missed{function.name};
+  UntrainedFunction missed{.name = function.name, .was_entered = !ran.empty()};
   for (std::size_t block = 0; block < function.blocks.size(); ++block) {
     if (function.blocks[block] == 0 || (block < ran.size() && ran[block]))
       continue;
     missed.count = saturating_sum(missed.count, function.blocks[block]);
-    if (!ran.empty())
-      missed.blocks[block] = function.blocks[block];
   }
   return missed;
 }

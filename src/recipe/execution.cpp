@@ -1,7 +1,9 @@
 #include "pgo_build/recipe/execution.hpp"
 
+#include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/embedded.hpp"
+#include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/interrupt.hpp"
 
 #include <algorithm>
@@ -11,6 +13,13 @@ namespace {
 
 std::string lto_jobs_of(const Plan& plan) {
   return lto_jobs_flag(plan.tools.compiler, plan.request.jobs);
+}
+
+std::string hash_profile(const fs::path& stored) {
+  std::string hashes = stored;
+  for (const fs::path& file : files_under(profile_in(stored)))
+    hashes += hash_file(file);
+  return hash_text(hashes);
 }
 
 RunReport::ParseCache count_compiles(const fs::path& file) {
@@ -66,10 +75,19 @@ RunResult run_plan(const Plan& plan, const Schedule& schedule, const OutFolder& 
 Executed run_request(std::shared_ptr<const Plan> plan, const LlvmOptions& llvm,
                      const Schedule& schedule, const OutFolder& out, const fs::path& launcher,
                      Console& console) {
-  RunResult run = run_plan(*plan, schedule, out, launcher, console);
-  const bool is_unfit =
-      std::ranges::count(plan->retrain_if_failed, run.failed_step, &StepId::name) > 0;
-  if (is_unfit && run.error->kind != Error::Kind::Bug && interrupt_signal() == 0) {
+  // It names the stored profile that is being replaced, so that a stopped retraining continues.
+  const fs::path mark = plan->layout.hidden() / "retraining";
+  const std::string stored =
+      plan->request.pgo.retrain_below ? hash_profile(plan->request.pgo.use_profile) : "";
+  RunResult run;
+  bool retrains = !stored.empty() && fs::exists(mark) && read_file(mark) == stored;
+  if (!retrains) {
+    run = run_plan(*plan, schedule, out, launcher, console);
+    retrains = std::ranges::count(plan->retrain_if_failed, run.failed_step, &StepId::name) > 0 &&
+               run.error->kind != Error::Kind::Bug && interrupt_signal() == 0;
+  }
+  if (retrains) {
+    write_file(mark, stored);
     console.note("The stored profile no longer fits, so this run trains afresh.");
     Request afresh = plan->request;
     afresh.pgo.use_profile.clear();
@@ -77,6 +95,8 @@ Executed run_request(std::shared_ptr<const Plan> plan, const LlvmOptions& llvm,
     announce(*plan, console);
     run = run_plan(*plan, schedule, out, launcher, console);
   }
+  if (interrupt_signal() == 0)
+    out.discard(mark);
   return {std::move(plan), std::move(run)};
 }
 

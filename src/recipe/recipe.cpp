@@ -27,7 +27,7 @@ Candidate plan_optimized(Plan& plan, const Settings& settings, const BoltPlanner
   const LinkChecks check_links = plan_program_links(plan, stage);
   const Tree tree = add_stage(plan, stage);
   StepIds audit = check_links(tree);
-  if (settings.profile)
+  if (settings.profile && plan.request.pgo.is_reviewed)
     audit.push_back(plan_audit(plan, tree, *settings.profile));
   return {settings.profile ? "pgo" : "plain", settings, tree,
           add_install(plan, "final.install", tree, audit)};
@@ -81,7 +81,7 @@ void plan_choice(Plan& plan, std::vector<Candidate> candidates) {
   }
   report_candidates(plan, candidates, measurement);
   plan_shipping(plan, candidates, measurement);
-  plan_export(plan, candidates.back().settings.profile);
+  plan_export(plan, candidates.back().settings.profile, candidates.back().tree);
 }
 
 std::vector<Candidate> plan_candidates(Plan& plan) {

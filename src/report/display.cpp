@@ -67,6 +67,25 @@ std::string fit_columns(std::string_view text, std::size_t columns) {
   return shown;
 }
 
+std::string fit_function_name(std::string_view name, std::size_t columns) {
+  constexpr int deepest_shown = 8;
+  std::string shown(name);
+  for (int limit = deepest_shown; limit > 0 && shown.size() > columns; --limit) {
+    shown.clear();
+    int depth = 0;
+    for (const char letter : name) {
+      const bool closes = letter == '>' && depth > 0;
+      depth -= closes ? 1 : 0;
+      if (depth < limit)
+        shown += letter;
+      if (letter == '<' && !shown.ends_with("operator<") && !shown.ends_with("operator<<") &&
+          ++depth == limit)
+        shown += "...";
+    }
+  }
+  return fit_columns(shown, columns);
+}
+
 std::string show_duration(double seconds) {
   if (seconds < 9.95)
     return fmt::format("{:.1f}s", seconds);

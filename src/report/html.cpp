@@ -51,7 +51,9 @@ Html HtmlTable::html() const {
 }
 
 Html html_log_link(const StepResult& step, std::string_view text) {
-  if (step.log.empty() || step.status == StepStatus::Skipped)
+  std::error_code absent;
+  if (step.log.empty() || step.status == StepStatus::Skipped ||
+      fs::file_size(step.log, absent) == 0)
     return Html(text);
   std::string address;
   for (const char letter : (step.log.parent_path().filename() / step.log.filename()).string()) {

@@ -63,6 +63,7 @@ ReportJson json_of(const RunReport::Variant& variant) {
   json["gain"] = variant.gain ? json_of(*variant.gain) : ReportJson();
   json["timing"] = variant.timing ? json_of(*variant.timing) : ReportJson();
   json["timings"] = json_object(variant.timings);
+  json["outcome"] = or_null(variant.outcome);
   json["dropped"] = or_null(variant.dropped);
   return json;
 }
@@ -142,6 +143,8 @@ std::string render_json(const RunReport& report) {
                             {"running", report.running},
                             {"timed_training", report.timed_training},
                             {"noisy", report.noisy},
+                            {"metrics", report.metrics},
+                            {"rebuild_command", or_null(report.rebuild_command)},
                             {"date", or_null(report.date)},
                             {"revision", or_null(report.revision)},
                             {"command", or_null(report.command)},
@@ -156,6 +159,7 @@ std::string render_json(const RunReport& report) {
                             {"exported", or_null(report.exported.string())},
                             {"needed_libraries", report.needed_libraries},
                             {"least_glibc", or_null(report.least_glibc)},
+                            {"least_cpu", or_null(report.least_cpu)},
                             {"shipped_sizes", report.shipped_sizes}});
 }
 

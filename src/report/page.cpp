@@ -132,21 +132,32 @@ Html files_section(const RunReport& report) {
     caption = "The shipped files load " + join(report.needed_libraries, ", ") + ". ";
   if (!report.least_glibc.empty())
     caption += "They need glibc " + report.least_glibc + " or newer.";
+  if (!report.least_cpu.empty())
+    caption += " They need a processor of the kind " + report.least_cpu + ".";
   return html_section("files", "Files", caption, table.html());
 }
 
 Html page_body(const RunReport& report) {
   const Verdict verdict = verdict_of(report);
-  Html body = page_header(report, verdict);
-  body += warnings_section(report, verdict);
-  body += speedup_section(report);
-  body += missed_sections(report);
-  body += files_section(report);
-  body += timeline_section(report);
-  body += profile_sections(report);
-  body += bolt_section(report);
-  body += parse_cache_section(report.parse_cache);
-  return body;
+  const std::vector<std::pair<const char*, Html>> parts{
+      {"Warnings", warnings_section(report, verdict)},
+      {"Variants", speedup_section(report)},
+      {"BOLT", bolt_section(report)},
+      {"Missed", missed_sections(report)},
+      {"Files", files_section(report)},
+      {"Timeline", timeline_section(report)},
+      {"Profile", profile_sections(report)},
+      {"Cache", parse_cache_section(report.parse_cache)}};
+  Html links;
+  Html sections;
+  for (const auto& [title, part] : parts) {
+    if (part.empty())
+      continue;
+    const std::string anchor = "to-" + to_lower(title);
+    links += Html::format("<a href='#{}'>{}</a> ", anchor, title);
+    sections += Html::format("<div id='{}'>{}</div>\n", anchor, part);
+  }
+  return Html::format("{}<nav>{}</nav>\n{}", page_header(report, verdict), links, sections);
 }
 
 } // namespace

@@ -18,13 +18,24 @@ std::uint64_t highest_count(const std::vector<FunctionCount>& functions) {
   return functions.empty() ? 0 : std::ranges::max(functions, {}, &FunctionCount::count).count;
 }
 
+/// As far as the listed functions tell, so that a few missed counts get a short bar.
+std::uint64_t all_benchmark_counts(const RunReport& report) {
+  double missed = 0;
+  for (const FunctionCount& function : report.untrained)
+    missed += static_cast<double>(function.count);
+  constexpr double least_share = 1e-6;
+  constexpr double most_counts = 1e19;
+  const double share = std::max(1 - report.training_coverage.value_or(0), least_share);
+  return static_cast<std::uint64_t>(std::min(missed / share, most_counts));
+}
+
 Html function_table(const std::vector<FunctionCount>& functions, std::uint64_t most) {
   HtmlTable table({{"Function", "name function"}, {"", "chart"}, {"Count", "figure"}});
   for (const FunctionCount& function : functions) {
     const FunctionName name = read_function_name(function.name);
     const Html label =
         Html::format("<code title='{}'>{}</code><small>{}</small><small class='problem'>{}</small>",
-                     name.name, fit_columns(name.name, 200), name.file, function.problem);
+                     name.name, fit_function_name(name.name, 200), name.file, function.problem);
     table.add(
         {label, html_bar(fraction_of(function.count, most)), Html(show_count(function.count))});
   }
@@ -39,7 +50,7 @@ Html missed_sections(const RunReport& report) {
       fmt::format("{} of the benchmarks' counts lie in blocks that training ran. These functions "
                   "have the most counts in other blocks, which the compiler took to be cold.",
                   show_share(report.training_coverage.value_or(0))),
-      function_table(report.untrained, highest_count(report.untrained)));
+      function_table(report.untrained, all_benchmark_counts(report)));
   HtmlTable files({HtmlTable::Column{"File", "name"}});
   for (const std::string& file : report.uninstrumented)
     files.add({Html::format("<code>{}</code>", file)});

@@ -47,6 +47,7 @@ dd { margin: 0; }
 .figures dd { font-size: 17px; font-weight: 600; }
 .origin { gap: 8px 28px; padding: 12px 20px 0; font-size: 13px; }
 #error { margin: 0 0 12px; padding: 14px 20px; white-space: pre-wrap; }
+nav { display: flex; flex-wrap: wrap; gap: 4px 18px; padding: 12px 20px 0; }
 section { margin-top: 16px; padding: 18px 20px 14px; }
 .caption { margin: 2px 0 10px; color: var(--faint); }
 .warning { margin: 8px 0; padding-left: 12px; border-left: 3px solid var(--warn);

@@ -34,7 +34,7 @@ Html timeline_section(const RunReport& report) {
   for (const StepResult& step : report.steps)
     if (is_from_earlier_run(step))
       earlier.insert(step.id);
-  const std::set<std::string> critical = critical_path(steps);
+  const std::set<std::string> critical = critical_path(report.steps);
   const double span = run_seconds(steps);
   std::multimap<std::pair<bool, double>, const StepResult*> by_start;
   for (const StepResult& step : steps)
@@ -48,8 +48,9 @@ Html timeline_section(const RunReport& report) {
   for (const auto& [start, step] : by_start)
     table.add(step_cells(*step, earlier.contains(step->id), span),
               critical.contains(step->id) ? "critical" : "");
-  std::string caption = "Steps with a ◆ form the critical path, the longest chain of steps that "
-                        "wait for one another. Each name links to its log.";
+  std::string caption =
+      "Steps with a ◆ form the critical path, the longest chain of steps that "
+      "waited for one another in this run. A name links to its log, if that holds anything.";
   if (!earlier.empty())
     caption += " Hollow bars are the work of an earlier run, so the steps are laid end to end.";
   return html_section("timeline", "Timeline", caption, table.html());

@@ -56,12 +56,6 @@ std::vector<Html> measured_cells(const Html& name, const std::optional<Interval>
   return cells;
 }
 
-template <typename Value>
-std::optional<Value> entry_for(const std::map<std::string, Value>& values,
-                               const std::string& name) {
-  return values.contains(name) ? std::optional(values.at(name)) : std::nullopt;
-}
-
 void add_variant(HtmlTable& table, const RunReport& report, const RunReport::Variant& variant,
                  const RatioAxis& axis) {
   const bool compared = variant.name != "baseline";
@@ -69,15 +63,15 @@ void add_variant(HtmlTable& table, const RunReport& report, const RunReport::Var
       variant.name == report.shipped ? Html::format(" <span class='badge'>shipped</span>") : Html();
   const Html name = Html::format("<b>{}</b>{}<small>{}</small>", variant.name, badge,
                                  describe_change(report, variant));
-  std::vector<Html> cells =
-      measured_cells(name, compared ? variant.speedup : std::nullopt, variant.timing, axis);
+  std::vector<Html> cells = measured_cells(name, compared ? variant.speedup : std::nullopt,
+                                           timing_to_show(report, variant), axis);
   cells.emplace_back(variant.size_bytes > 0 ? show_size(variant.size_bytes) : "");
   table.add(std::move(cells));
   // A lone benchmark would only repeat its variant's row.
   if (variant.benchmarks.size() > 1)
     for (const auto& [benchmark, speedup] : variant.benchmarks)
       table.add(measured_cells(Html(benchmark), compared ? std::optional(speedup) : std::nullopt,
-                               entry_for(variant.timings, benchmark), axis),
+                               timing_to_show(report, variant, benchmark), axis),
                 "detail");
 }
 
@@ -101,9 +95,11 @@ Html speedup_section(const RunReport& report) {
   const std::string caption =
       "The baseline, at the vertical line, is " +
       (report.reference.empty() ? "a plain Release build" : report.reference) +
-      ". An interval that crosses the line shows no measurable difference. Time, CPU time and peak "
-      "memory are medians of the "
-      "rounds.";
+      ". An interval that crosses the line shows no measurable difference. A benchmark's time is "
+      "the "
+      "baseline's median over its speedup. The speedup of several is their geometric mean." +
+      (report.searched ? " Only the winner of the search was timed afresh against the baseline."
+                       : "");
   return html_section("variants", report.emulator.empty() ? "Speedup" : "Speedup under an emulator",
                       caption, table.html());
 }

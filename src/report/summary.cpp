@@ -19,7 +19,7 @@ Strings variant_row(const RunReport& report, const RunReport::Variant& variant) 
       (shipped || (!report.searched && (variant.name == "pgo" || variant.name == "bolt")));
   Strings row{printable(variant.name), variant.speedup ? show_ratio(variant.speedup->ratio) : "",
               variant.speedup && !baseline ? show_interval(*variant.speedup) : ""};
-  append(row, show_timing(variant.timing));
+  append(row, show_timing(timing_to_show(report, variant)));
   append(row, {variant.size_bytes > 0 ? show_size(variant.size_bytes) : "",
                audited && report.profile_applied ? show_share(*report.profile_applied) : "",
                shipped ? "yes" : ""});
@@ -47,14 +47,39 @@ const RunReport::Variant* RunReport::variant(const std::string& name) const {
   return found == variants.end() ? nullptr : &*found;
 }
 
+std::optional<Timing> timing_to_show(const RunReport& report, const RunReport::Variant& variant,
+                                     const std::string& benchmark) {
+  const RunReport::Variant* baseline = report.variant("baseline");
+  if (!variant.speedup) // In a search, its race ran at another time, and perhaps under other load.
+    return report.searched ? std::nullopt : variant.timing;
+  if (baseline == nullptr || variant.timings.empty())
+    return variant.timing;
+  Timing sum;
+  for (auto [name, timing] : variant.timings) {
+    if ((!benchmark.empty() && name != benchmark) || !baseline->timings.contains(name) ||
+        !variant.benchmarks.contains(name))
+      continue;
+    const Timing& plain = baseline->timings.at(name);
+    const bool by_cpu = report.metrics.contains(name) && report.metrics.at(name) == "cpu";
+    timing.wall_seconds =
+        (by_cpu ? plain.cpu_seconds : plain.wall_seconds) / variant.benchmarks.at(name).ratio;
+    timing.cpu_seconds = by_cpu ? timing.wall_seconds : timing.cpu_seconds;
+    sum.add(timing);
+  }
+  return sum.wall_seconds > 0 ? std::optional(sum) : std::nullopt;
+}
+
 std::string describe_change(const RunReport& report, const RunReport::Variant& variant) {
   Strings parts;
   if (const Strings changed = changed_settings(variant, report.variant(variant.against));
       !changed.empty())
     parts.push_back("with " + join(changed, ", "));
-  if (variant.gain)
-    parts.push_back(describe_gain(*variant.gain, variant.against) +
-                    (report.searched ? " in the search, not confirmed" : ""));
+  if (variant.gain && variant.outcome.empty())
+    parts.push_back(describe_gain(*variant.gain, variant.against));
+  else if (variant.gain)
+    parts.push_back(fmt::format("{}: it ran {} ({}) as fast as {}", variant.outcome,
+                                show_ratio(variant.gain->ratio), show_interval(*variant.gain),
+                                variant.against));
   if (!variant.dropped.empty())
     parts.push_back("dropped: " + variant.dropped);
   return join(parts, "; ");

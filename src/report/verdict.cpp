@@ -55,13 +55,45 @@ Verdict verdict_on_failure(const RunReport& report) {
   return verdict;
 }
 
+/// Such as " in CPU time".
+std::string measure_of(const RunReport& report) {
+  const auto by_cpu =
+      std::ranges::count_if(report.metrics, [](const auto& one) { return one.second == "cpu"; });
+  if (report.metrics.empty())
+    return "";
+  if (by_cpu == 0 || by_cpu == std::ssize(report.metrics))
+    return by_cpu == 0 ? " in wall time" : " in CPU time";
+  return fmt::format(" in CPU time for {} of the benchmarks and wall time for the rest", by_cpu);
+}
+
+/// What a search chose, and what a user of the result must know.
+Strings facts_of_shipment(const RunReport& report) {
+  Strings sentences;
+  for (const auto& [target, counts] : report.tests)
+    sentences.push_back(
+        fmt::format("{} of the tests of {} passed, and none failed.", counts.passed, target));
+  if (!report.least_cpu.empty())
+    sentences.push_back("It needs a processor of the kind " + report.least_cpu + ".");
+  const RunReport::Variant* winner = report.variant(report.shipped);
+  if (report.rebuild_command.empty() || winner == nullptr)
+    return sentences;
+  Strings settings;
+  for (const auto& [name, value] : winner->settings)
+    settings.push_back(fmt::format("{}={}", name, value));
+  sentences.push_back(
+      fmt::format("The search chose {}, with {}.", winner->name, join(settings, ", ")));
+  sentences.push_back("To build it again: " + report.rebuild_command);
+  return sentences;
+}
+
 Verdict verdict_on_speedup(const RunReport& report, const Interval& speedup) {
   const auto shipped = [&](std::string_view word, const std::string& rest) {
     return fmt::format("{}: {} shipped, {}", word, report.shipped, rest);
   };
   const std::string baseline = report.reference.empty() ? "the baseline" : report.reference;
-  std::string detail = fmt::format("Its speedup is {}, with a 95% interval of {}.",
-                                   show_ratio(speedup.ratio), show_interval(speedup));
+  std::string detail =
+      fmt::format("Its speedup is {}{}, with a 95% interval of {}.", show_ratio(speedup.ratio),
+                  measure_of(report), show_interval(speedup));
   if (report.timed_training)
     detail += " The training workloads were timed, which flatters the result.";
   if (!report.emulator.empty())
@@ -121,9 +153,8 @@ Verdict verdict_of(const RunReport& report) {
     stop.detail = verdict.headline + ".";
     return stop;
   }
-  for (const auto& [target, counts] : report.tests)
-    verdict.detail += fmt::format("{}{} of the tests of {} passed, and none failed.",
-                                  verdict.detail.empty() ? "" : " ", counts.passed, target);
+  for (const std::string& sentence : facts_of_shipment(report))
+    verdict.detail += (verdict.detail.empty() ? "" : " ") + sentence;
   verdict.concerns = concerns_of(report);
   verdict.next = next_things_to_try(report, verdict.name);
   return verdict;

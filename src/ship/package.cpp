@@ -149,6 +149,7 @@ Json manifest_for(const Plan& plan, const Shipment& shipment, const Results& res
           {"stripped", plan.request.ship.strip},
           {"needed_libraries", prepared.needed_libraries},
           {"least_glibc", prepared.least_glibc.empty() ? Json() : Json(prepared.least_glibc)},
+          {"least_cpu", prepared.least_cpu.empty() ? Json() : Json(prepared.least_cpu)},
           {"outside_prefix", prepared.outside},
           {"flags", flags},
           {"bolt_flags", bolt_flags},

@@ -50,6 +50,19 @@ struct Prepare {
     inputs.value("the variant to ship", variant);
     inputs.value("--strip", plan.request.ship.strip ? "on" : "off");
     from.describe(inputs);
+    if (!least_cpu().empty())
+      inputs.value("the processor", least_cpu());
+  }
+
+  /// As far as the pipeline asks for one.
+  [[nodiscard]] std::string least_cpu() const {
+    constexpr std::string_view option = "-march=";
+    const StageKind stage = variant == baseline_name ? StageKind::Baseline : StageKind::Optimized;
+    std::string cpu;
+    for (const std::string& flag : settings_for(plan.request.pipeline, stage).cflags)
+      if (flag.starts_with(option))
+        cpu = flag.substr(option.size());
+    return cpu;
   }
 
   Outcome<Prepared> run(StepContext& context) const {
@@ -59,6 +72,7 @@ struct Prepare {
     for (const auto& [name, path] : prefix.products)
       prefix.sizes[name] = fs::file_size(root / path);
     note_what_it_needs(prefix);
+    prefix.least_cpu = least_cpu();
     return {.result = prefix, .outputs = {root}, .digest = prefix.shape};
   }
 };

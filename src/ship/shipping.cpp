@@ -49,6 +49,7 @@ StepId plan_shipping(Plan& plan, const std::vector<Candidate>& candidates,
     report.shipped_sizes = prepared.sizes;
     report.needed_libraries = prepared.needed_libraries;
     report.least_glibc = prepared.least_glibc;
+    report.least_cpu = prepared.least_cpu;
   });
   return publish;
 }

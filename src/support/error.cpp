@@ -61,10 +61,11 @@ Error as_error(const std::exception& exception) {
                    "report it where you got pgo-build, with the command and the output of "
                    "pgo-build --version")
         .of_kind(Error::Kind::Bug);
-  return failure(exception.what(),
-                 is_full_disk(exception)
-                     ? "the disk is full: free some space and run the same command again"
-                     : "");
+  if (is_full_disk(exception))
+    return failure(exception.what(),
+                   "the disk is full: free some space and run the same command again")
+        .of_kind(Error::Kind::OutOfRoom);
+  return failure(exception.what(), "");
 }
 
 } // namespace pgo_build

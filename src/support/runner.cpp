@@ -5,7 +5,25 @@
 
 #include <csignal>
 
+#include <algorithm>
+#include <ctime>
+
 namespace pgo_build {
+
+namespace {
+
+thread_local double commands_cpu_seconds = 0;
+
+} // namespace
+
+double cpu_seconds_of_thread() {
+  timespec own{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own);
+  return commands_cpu_seconds + static_cast<double>(own.tv_sec) +
+         (static_cast<double>(own.tv_nsec) / 1e9);
+}
+
+void Runner::account(const ExitStatus& status) { commands_cpu_seconds += status.usage.cpu_seconds; }
 
 ExitStatus Runner::run(const Command& command, const RunOptions& options) {
   throw_if_interrupted();
@@ -19,7 +37,15 @@ ExitStatus Runner::run(const Command& command, const RunOptions& options) {
   bool timed_out = false;
   if (options.on_tick) // At once too, so that the caller gets to know even a short process.
     options.on_tick(process);
-  while (!process.wait_for(Seconds(0.1))) {
+  // A look takes the command's processor for a moment, so a long run gets fewer.
+  const auto pause = [&] {
+    return options.activity == nullptr
+               ? Seconds(0.1)
+               : std::clamp(running.elapsed() / 20, Seconds(0.004), Seconds(0.1));
+  };
+  while (!process.wait_for(pause())) {
+    if (options.activity != nullptr)
+      options.activity->look_at(process.pid());
     timed_out = options.timeout && running.elapsed() > *options.timeout;
     if (timed_out || interrupt_signal() != 0) {
       process.stop(Seconds(2));
@@ -97,8 +123,9 @@ Error OutputTail::error(const std::string& cause, const std::string& fix, const 
   Error error = failure(cause, advice(status, fix), evidence(command));
   if (status.timed_out)
     error.kind = Error::Kind::TimedOut;
-  else if (!disk_full_ && !ran_out_of_memory(status))
-    error.kind = Error::Kind::CommandFailed;
+  else
+    error.kind = disk_full_ || ran_out_of_memory(status) ? Error::Kind::OutOfRoom
+                                                         : Error::Kind::CommandFailed;
   return error;
 }
 

@@ -26,7 +26,8 @@ SearchSpace::SearchSpace(std::vector<TuneOption> options, Strings allowed)
 }
 
 bool SearchSpace::has_consent(const TuneOption& option) const {
-  return option.consent.empty() || contains(allowed_, option.consent) || contains(allowed_, "all");
+  return option.consent.empty() || contains(allowed_, option.consent) ||
+         (contains(allowed_, "all") && option.consent != "cpu");
 }
 
 std::vector<Change> SearchSpace::changes() const {
@@ -34,10 +35,11 @@ std::vector<Change> SearchSpace::changes() const {
   std::vector<Change> all{{.name = has_pgo ? "pgo" : "plain", .varies_recipe = true}};
   for (const TuneOption& option : options_)
     if (!option.stated && has_consent(option))
-      for (const auto& [candidate, value] : option.values)
+      for (const auto& [candidate, value, is_worth_trying] : option.values)
         all.push_back({.name = candidate,
                        .to = {{option.key, value}},
-                       .varies_recipe = option.varies_recipe});
+                       .varies_recipe = option.varies_recipe,
+                       .is_worth_trying = is_worth_trying});
   return all;
 }
 

@@ -68,7 +68,7 @@ TuneOption compiler_option(const TuneSubject& subject) {
 }
 
 TuneOption allocator_option(const TuneSubject& subject) {
-  const Strings names{"mimalloc", "jemalloc", "huge-pages"};
+  const Strings names{"huge-pages", "mimalloc"};
   TuneOption option = named(subject, "allocator", "system", {});
   if (subject.baseline.takes_allocator)
     for (const std::string& name : names)
@@ -86,9 +86,15 @@ TuneOption non_pie_option(const TuneSubject& subject) {
   return option;
 }
 
+/// With GCC, neither of the other kinds of LTO has been seen to win.
+bool leads_with_clang(const BuildSettings& best) { return !best.at("compiler").starts_with("gcc"); }
+
+bool leads_without_pgo(const BuildSettings& best) { return best.at("pgo") == no_pgo; }
+
 TuneOption lto_option(const TuneSubject& subject) {
-  TuneOption option =
-      varying_recipe(named(subject, "lto", "project", {{"lto-full", "full"}, {"lto-off", "off"}}));
+  TuneOption option = varying_recipe(
+      named(subject, "lto", "project",
+            {{"lto-full", "full", leads_with_clang}, {"lto-off", "off", leads_with_clang}}));
   const bool is_implied = subject.default_lto != option.release || subject.sets_ipo ||
                           has_flag(subject, "-flto") || has_flag(subject, "-fno-lto");
   if (!option.stated && is_implied)
@@ -99,9 +105,8 @@ TuneOption lto_option(const TuneSubject& subject) {
 TuneOption opt_level_option(const TuneSubject& subject) {
   const std::string& own = subject.baseline.opt_level;
   TuneOption option{.key = "opt_level", .release = own};
-  for (const std::string level : {"O2", "O3"})
-    if (own != "-" + level)
-      option.values.push_back({level, "-" + level});
+  if (own != "-O3") // With a profile, -O2 has not been seen to beat it.
+    option.values = {{"O3", "-O3"}};
   if (has_flag(subject, "-O") || own == fast_math_level || !subject.is_release)
     option.stated = own;
   option.patch = [own](const BuildSettings& settings, Document& document) {
@@ -110,6 +115,41 @@ TuneOption opt_level_option(const TuneSubject& subject) {
       for (const char* stage : {"instrumented", "optimized"})
         for (const char* list : {"cflags", "ldflags"})
           add_flag(document, stage, list, level);
+  };
+  return option;
+}
+
+/// The levels of x86-64 that this machine runs, the likeliest to win first.
+Strings instruction_sets_here() {
+  Strings levels;
+#ifdef __x86_64__
+  for (const auto& [level, runs] : {std::pair("x86-64-v3", __builtin_cpu_supports("x86-64-v3")),
+                                    {"x86-64-v4", __builtin_cpu_supports("x86-64-v4")},
+                                    {"x86-64-v2", __builtin_cpu_supports("x86-64-v2")}})
+    if (runs)
+      levels.emplace_back(level);
+#endif
+  return levels;
+}
+
+TuneOption cpu_option(const TuneSubject& subject) {
+  TuneOption option{.key = "cpu", .release = "any", .consent = "cpu"};
+  for (const std::string& level : instruction_sets_here())
+    option.values.push_back({level, level, [level](const BuildSettings& best) {
+                               return best.at("cpu") == "any" || best.at("cpu") < level;
+                             }});
+  option.offer = "newer instruction sets, which older processors cannot run";
+  if (subject.baseline.names_processor || has_flag(subject, "-march="))
+    option.stated = option.release;
+  option.patch = [](const BuildSettings& settings, Document& document) {
+    if (settings.at("cpu") == "any")
+      return;
+    // A source may choose its code by the instruction set. Fused multiply-add would round
+    // otherwise.
+    for (const char* stage : {"instrumented", "optimized"})
+      for (const char* list : {"cflags", "ldflags"})
+        for (const std::string& flag : Strings{"-march=" + settings.at("cpu"), "-ffp-contract=off"})
+          add_flag(document, stage, list, flag);
   };
   return option;
 }
@@ -150,11 +190,12 @@ std::vector<TuneOption> tune_options(const TuneSubject& subject) {
       non_pie_option(subject),
       switched(subject, "static_cxx", subject.baseline.can_link_cxx_statically,
                "a static C++ library"),
-      varying_recipe(named(subject, "pgo", no_pgo, {{"no-pgo", no_pgo}})),
+      varying_recipe(named(subject, "pgo", no_pgo, {{"no-pgo", no_pgo, leads_without_pgo}})),
       lto_option(subject),
       varying_recipe(named(subject, "pgo", no_pgo, {{"cs-pgo", "cs"}})),
       opt_level_option(subject),
       inlining_option(subject),
+      cpu_option(subject),
       // Last, since each later candidate would pay for it.
       named(subject, "bolt", "off", {{"bolt", "auto"}}),
   };

@@ -133,7 +133,8 @@ private:
         [&](const std::string& name, bool challenger) {
           return run_side(pairs.at(name), challenger, Output::Discard, context);
         },
-        Seconds(race_share * plan.request.benchmark_seconds()), std::random_device()());
+        Seconds(race_share * plan.request.benchmark_seconds()), std::random_device()(),
+        plan.request.pipeline.metric);
     pairs.begin()->second.best.clean_up(context.out());
     const Timing timing = race.challengers_timing();
     trial.gain = race.gain();

@@ -25,22 +25,27 @@ std::string usual_opt_level(const fs::path& tree) {
       ->first;
 }
 
+/// The newest of each family. Another release costs as much to try, and seldom differs by much.
 std::map<std::string, fs::path> installed_compilers() {
   Paths drivers = installed_llvm_tools("clang");
   drivers.push_back(find_program("gcc"));
   for (int version = 8; version < 30; ++version)
     drivers.push_back(find_program("gcc-" + std::to_string(version)));
   std::erase(drivers, fs::path());
-  std::map<std::string, fs::path> compilers;
+  std::map<CompilerFamily, Toolchain> newest;
   for (const fs::path& driver : drivers) {
     try {
-      const Toolchain toolchain = probe_toolchain(driver);
-      if (!is_too_old(toolchain.is_clang() ? "clang" : "gcc", toolchain.version) &&
-          (!toolchain.is_clang() || !runtime_library(toolchain, "profile").empty()))
-        compilers.emplace(toolchain.name(), toolchain.cc);
+      const Toolchain found = probe_toolchain(driver);
+      if (!is_too_old(found.is_clang() ? "clang" : "gcc", found.version) &&
+          (!found.is_clang() || !runtime_library(found, "profile").empty()) &&
+          found.major() > newest[found.family].major())
+        newest[found.family] = found;
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): one that does not run is not a choice.
     }
   }
+  std::map<std::string, fs::path> compilers;
+  for (const auto& [family, toolchain] : newest)
+    compilers.emplace(toolchain.name(), toolchain.cc);
   return compilers;
 }
 
@@ -59,6 +64,8 @@ Strings users_flags(const Plan& plan, const OwnChoices& own) {
 
 BaselineFacts look_at_baseline(const Plan& plan, const Tree& tree, const Results& results) {
   BaselineFacts all{usual_opt_level(tree.path)};
+  for (const JournalEntry& entry : Journal(tree.path).compiles())
+    all.names_processor = all.names_processor || contains(join(entry.args, " "), " -march=");
   for (const auto& [name, one] :
        survey_programs(results[tree.build], plan.project->products(), plan.tools.compiler)) {
     all.takes_allocator = all.takes_allocator || one.own_allocator.empty();

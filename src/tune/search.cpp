@@ -16,7 +16,8 @@ constexpr std::size_t longest_race = 128;
 
 } // namespace
 
-Race::Race(std::map<std::string, double> weights, const Run& run, Seconds budget, unsigned seed)
+Race::Race(std::map<std::string, double> weights, const Run& run, Seconds budget, unsigned seed,
+           Metric metric)
     : times_{.weights = std::move(weights)} {
   std::mt19937 random(seed);
   Seconds spent{};
@@ -29,6 +30,7 @@ Race::Race(std::map<std::string, double> weights, const Run& run, Seconds budget
         return result;
       };
       time_round({holder_side, challenger_side}, random, run_side, times_.benchmarks[benchmark]);
+      times_.benchmarks[benchmark].choose_measure(metric);
     }
     if (rounds >= min_rounds && spent >= budget)
       break;
@@ -55,13 +57,19 @@ Timing Race::challengers_timing() const {
   return sum;
 }
 
-SearchResult search_space(const SearchSpace& space, const TryCandidate& attempt) {
+SearchResult search_space(const SearchSpace& space, const TryCandidate& attempt,
+                          const Strings& postponed) {
   SearchResult result{.best = {.name = baseline_name, .settings = space.release}};
   std::set<BuildSettings> tried{space.release};
-  const std::vector<Change> changes = space.changes();
+  std::vector<Change> changes = space.changes();
+  for (const std::string& name : postponed)
+    std::ranges::stable_partition(changes,
+                                  [&](const Change& change) { return change.name != name; });
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const BuildSettings settings = space.apply(changes[i], result.best.settings);
-    if (!can_be_built(settings) || !tried.insert(settings).second)
+    const auto& is_worth_trying = changes[i].is_worth_trying;
+    if ((is_worth_trying && !is_worth_trying(result.best.settings)) || !can_be_built(settings) ||
+        !tried.insert(settings).second)
       continue;
     const std::optional<Trial> trial = result.untried.empty()
                                            ? attempt({changes[i].name, settings, result.best.name},

@@ -57,6 +57,9 @@ void report_search(RunReport& report, const SearchSpace& space, const SearchResu
     RunReport::Variant& variant = variants.emplace_back(fresh(trial.name, trial.settings));
     variant.against = trial.against;
     variant.dropped = trial.dropped;
+    variant.outcome = trial.won ? "kept" : "not kept";
+    if (!trial.dropped.empty())
+      variant.outcome = "dropped";
     if (variant.size_bytes == 0)
       variant.size_bytes = trial.size_bytes;
     if (!trial.dropped.empty()) {

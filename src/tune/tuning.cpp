@@ -1,9 +1,12 @@
 #include "pgo_build/tune/tuning.hpp"
 
+#include "pgo_build/buildsys/observations.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/ship/shipping.hpp"
+#include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/interrupt.hpp"
+#include "pgo_build/support/quote.hpp"
 #include "pgo_build/tune/race_step.hpp"
 #include "pgo_build/tune/requests.hpp"
 #include "pgo_build/tune/search_report.hpp"
@@ -18,11 +21,12 @@ constexpr const char* start_step_name = "tune.start";
 constexpr const char* tuned_file_name = "tuned.json";
 
 /// The finished trials, so that a later run repeats none of them.
-struct Journal {
+struct TrialLog {
   unsigned version = 1;
   std::vector<Trial> trials;
+  Strings postponed; ///< Those that were dropped once, and so are tried after all others.
 };
-PGO_BUILD_JSON(Journal, version, trials)
+PGO_BUILD_JSON(TrialLog, version, trials, postponed)
 
 /// Runs whenever the baseline or the question has changed, and makes the search begin again.
 struct StartSearch {
@@ -43,6 +47,30 @@ struct StartSearch {
   }
 };
 
+/// Stands for what may have made a candidate fail, apart from its own settings: the source folder,
+/// the installed packages, the environment, and the scripts that workloads name.
+std::string look_at_surroundings(const Plan& plan) {
+  Paths files{observations_file(plan.layout, plan.baseline->tree.configure.name)};
+  const Pipeline& pipeline = plan.request.pipeline;
+  for (const auto* workloads : {&pipeline.train, &pipeline.benchmark, &pipeline.check}) {
+    for (const Workload& workload : *workloads) {
+      const auto* run = std::get_if<RunWork>(&workload.work);
+      const auto* shell = std::get_if<ShellWork>(&workload.work);
+      Strings words = workload.inputs;
+      append(words, run != nullptr ? run->args : Strings());
+      append(words, shell != nullptr ? shell_split(shell->line) : Strings());
+      for (const std::string& word : words)
+        files.push_back(workload.base / workload.cwd /
+                        replace_all(word, "${source}", plan.request.source.string()));
+    }
+  }
+  std::string state = hash_environment();
+  for (const fs::path& file : files)
+    if (std::error_code no_path; fs::is_regular_file(file, no_path))
+      state += hash_text(read_head(file, 1U << 20U));
+  return hash_text(state);
+}
+
 class Tuner {
 public:
   Tuner(const Plan& asked, const Schedule& schedule, const OutFolder& out, const fs::path& launcher,
@@ -55,16 +83,22 @@ public:
     if (!start())
       return {plan_, run_};
     const SearchResult found = search_space(
-        space_, [this](const Trial& trial, const std::string& at) { return attempt(trial, at); });
+        space_, [this](const Trial& trial, const std::string& at) { return attempt(trial, at); },
+        journal_.postponed);
     const bool finished = !stopped();
-    if (finished && found.untried.empty())
+    const auto is_dropped = [](const Trial& trial) { return !trial.dropped.empty(); };
+    // The best candidate's files stay while another may yet be raced against them.
+    if (finished && found.untried.empty() && std::ranges::none_of(found.trials, is_dropped))
       out_.discard(kept());
     if (finished)
       ship(found.best);
     run_.steps = steps_;
     plan_->reporters.emplace_back(
-        [found, finished, space = space_](RunReport& report, const Results&) {
+        [found, finished, space = space_, out = out_.root()](RunReport& report, const Results&) {
           report_search(report, space, found, finished);
+          if (!report.shipped.empty())
+            report.rebuild_command =
+                shell_join({"pgo-build", "--pipeline", out / tuned_file_name, "--out-dir", out});
         });
     return {plan_, run_};
   }
@@ -80,8 +114,16 @@ private:
     std::erase_if(schedule.rerun, [&](const std::string& id) { return !plan->graph.has(id); });
     const double start = clock_.elapsed().count();
     RunResult run = run_plan(*plan, schedule, out_, launcher_, console_);
-    for (StepResult& step : run.steps)
+    for (StepResult& step : run.steps) {
       step.start_seconds += start;
+      // What it cost for a candidate is in that candidate's figures, and is no earlier run's.
+      if (ran_now_.contains(step.id))
+        step.spent = {step.wall_seconds, step.usage};
+      if (ran_now_.contains(step.id) && step.status == StepStatus::Cached)
+        step.spent = {};
+      if (step.status == StepStatus::Ran)
+        ran_now_.insert(step.id);
+    }
     plan_ = std::move(plan);
     run_ = std::move(run);
   }
@@ -115,10 +157,12 @@ private:
     if (!space_.stated.empty())
       console_.note("tune: these stay as you set them: " + show_settings(space_.stated));
     try {
-      if (const Journal stored = read_json(journal_file()); stored.version == journal_.version)
+      if (const TrialLog stored = read_json(journal_file()); stored.version == journal_.version)
         journal_ = stored;
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): then nothing has been tried.
     }
+    surroundings_ = look_at_surroundings(plan);
+    retry_dropped([&](const Trial& trial) { return trial.surroundings != surroundings_; });
     return true;
   }
 
@@ -138,7 +182,8 @@ private:
 
   std::optional<Trial> attempt(Trial trial, const std::string& progress) {
     const auto known = std::ranges::find(journal_.trials, trial.name, &Trial::name);
-    if (known != journal_.trials.end() && known->settings == trial.settings) {
+    if (known != journal_.trials.end() && known->settings == trial.settings &&
+        known->against == trial.against) {
       trial = *known;
     } else {
       const std::optional<double> limit = asked_.request.tune.seconds;
@@ -148,10 +193,12 @@ private:
       console_.note(
           fmt::format("tune {}: trying {} against {}", progress, trial.name, trial.against));
       const Stopwatch clock;
+      trial.surroundings = surroundings_;
       build_and_race(trial);
       if (stopped())
         return std::nullopt;
       trial.took_seconds = clock.elapsed().count();
+      std::erase_if(journal_.trials, [&](const Trial& old) { return old.name == trial.name; });
       journal_.trials.push_back(trial);
       write_file(journal_file(), to_text(Json(journal_)));
     }
@@ -169,7 +216,7 @@ private:
     StepRef<Trial> race;
     try {
       Request request = requests_.for_candidate(trial.settings, space_);
-      request.pgo.reviews_training = false;
+      request.pgo.is_reviewed = false;
       request.pgo.profile_output.clear(); // That file is for the winner's.
       plan = begin_with_baseline(std::move(request));
       const Candidate candidate = plan_candidates(*plan).back();
@@ -188,6 +235,8 @@ private:
     } else if (failed != steps.end() && failed->id != race.name &&
                !baseline_->graph.has(failed->id) && failed->error->kind != Error::Kind::Bug) {
       trial.dropped = failed->error->what() + keep_log(*failed, trial);
+      if (failed->error->kind == Error::Kind::OutOfRoom) // No look tells when there is room again.
+        trial.surroundings.clear();
       run_.error.reset();
       run_.failed_step.clear();
     }
@@ -239,17 +288,26 @@ private:
       write_if_changed(out_.root() / tuned_file_name,
                        requests_.pipeline_file(
                            report.shipped == baseline_name ? requests_.like_baseline() : request));
+    // What fails for the baseline too, such as a broken check, may have been all that was wrong.
     if (run_.error && !has_winner)
-      forget_dropped_candidates();
+      retry_dropped([](const Trial&) { return true; });
   }
 
-  /// What fails for the baseline too, such as a broken check, may have been all that was wrong with
-  /// them.
-  void forget_dropped_candidates() {
-    if (std::ranges::all_of(journal_.trials,
-                            [](const Trial& trial) { return trial.dropped.empty(); }))
+  void retry_dropped(const std::function<bool(const Trial&)>& may_work_now) {
+    const auto goes_last = [&](const Trial& trial) {
+      return !trial.dropped.empty() && may_work_now(trial);
+    };
+    for (const Trial& trial : journal_.trials) {
+      if (!goes_last(trial))
+        continue;
+      std::erase(journal_.postponed, trial.name);
+      journal_.postponed.push_back(trial.name);
+    }
+    if (std::erase_if(journal_.trials, goes_last) == 0)
       return;
-    journal_.trials.clear();
+    // Without the files of the best candidate, nothing can be raced against it.
+    if (!fs::exists(kept()))
+      journal_ = {};
     write_file(journal_file(), to_text(Json(journal_)));
   }
 
@@ -264,9 +322,11 @@ private:
 
   std::shared_ptr<Plan> baseline_;
   SearchSpace space_;
-  Journal journal_;
-  double spent_seconds_ = 0;   ///< On candidates, in this run and in those that it continues.
-  std::shared_ptr<Plan> plan_; ///< The last that ran.
+  TrialLog journal_;
+  std::string surroundings_;
+  std::set<std::string> ran_now_; ///< The steps that have run in this process.
+  double spent_seconds_ = 0;      ///< On candidates, in this run and in those that it continues.
+  std::shared_ptr<Plan> plan_;    ///< The last that ran.
   RunResult run_;
   std::vector<StepResult> steps_;
 };

@@ -59,6 +59,7 @@ BoundWorkload bind_workload(const Plan& plan, const std::string& id, Role role,
     return !variant.files.contains(name) ||
            (built != variant.built.targets.end() && built->second.type != TargetKind::Program);
   });
+  const fs::path build_folder = plan.build_system().build_folder(variant.tree);
   return {.role = role,
           .workload = workload,
           .variant = std::make_shared<const Variant>(std::move(variant)),
@@ -68,17 +69,18 @@ BoundWorkload bind_workload(const Plan& plan, const std::string& id, Role role,
           .programs = programs,
           .needs_its_prefix = plan.project->traits().runs_from_prefix,
           .source = plan.request.source,
+          .build_folder = build_folder,
           .scratch = plan.layout.work(id),
           .build_tree = role == Role::Training ? plan.layout.training_tree()
                                                : plan.layout.work(id) / "build"};
 }
 
 Paths stored_paths(const Plan& plan, const Workload& workload) {
+  const fs::path tree = plan.layout.tree(training_stage_spec(plan).name);
   const BoundWorkload bound{.workload = workload,
-                            .variant = std::make_shared<const Variant>(
-                                Variant{.tree = plan.layout.tree(training_stage_spec(plan).name)}),
-                            .system = &plan.build_system(),
+                            .variant = std::make_shared<const Variant>(Variant{.tree = tree}),
                             .source = plan.request.source,
+                            .build_folder = plan.build_system().build_folder(tree),
                             .scratch = plan.layout.work(workload.name)};
   Paths paths;
   for (const std::string& path : std::get<ProfileWork>(workload.work).paths)
@@ -195,6 +197,8 @@ void BoundWorkload::describe(Inputs& inputs) const {
   inputs.value("\"expect\"", workload.expect.value_or(""));
   inputs.value("\"timeout\"", fmt::format("{}", workload.timeout_seconds.value_or(0)));
   inputs.value("\"allow_failure\"", workload.allow_failure ? "true" : "false");
+  if (workload.exit_codes != Workload().exit_codes)
+    inputs.value("\"exit_codes\"", Json(workload.exit_codes).dump());
   if (const auto* build = std::get_if<BuildWork>(&workload.work)) {
     Strings replays;
     for (const Replay& replay : build->replay)

@@ -53,7 +53,7 @@ Placeholders BoundWorkload::placeholders() const {
   };
   return {.target = target,
           .source = source,
-          .build = system->build_folder(variant->tree),
+          .build = build_folder,
           .work = scratch,
           .jobs = tool.jobs,
           .cc = compiler.cc,

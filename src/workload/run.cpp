@@ -133,6 +133,8 @@ private:
                              last_group_ = process.pid();
                              tick(process);
                            },
+                       .activity = step.recorded && recorder_.watches_activity() ? &result_.activity
+                                                                                 : nullptr,
                        .fixed_addresses = recorder_.wants_fixed_addresses(),
                        .silent = silent_};
     LineSplitter printed([this](std::string_view line) {
@@ -161,10 +163,11 @@ private:
           fmt::format("timed out after {} seconds", workload_.timeout_seconds.value_or(0)),
           "raise its \"timeout\", or give it less to do", tail_.evidence(step.command))
           .of_kind(Error::Kind::TimedOut);
-    if (status.ok())
+    if (step.recorded ? status.signal == 0 && workload_.exit_codes.contains(status.code)
+                      : status.ok())
       return;
     const Error error =
-        tail_.error(status.describe(), advice_for(step.command), step.command, status);
+        tail_.error(status.describe(), advice_for(step.command, status), step.command, status);
     // A shell's statuses for a program that it cannot execute, and cannot find.
     const bool never_started = status.signal == 0 && (status.code == 126 || status.code == 127);
     throw error.of_kind(never_started ? Error::Kind::NeverStarted : error.kind);
@@ -178,7 +181,7 @@ private:
     }
   }
 
-  [[nodiscard]] std::string advice_for(const Command& command) const {
+  [[nodiscard]] std::string advice_for(const Command& command, const ExitStatus& status) const {
     if (std::holds_alternative<TestWork>(workload_.work))
       return "check that its arguments match a test, and that \"helpers\" lists the test programs";
     for (const std::string& word : shell_split(join(command.args, " ")))
@@ -186,7 +189,15 @@ private:
                                       fs::is_regular_file(workload_.base / word, not_a_path))
         return fmt::format("it runs in a scratch folder: write ${{source}}/{}, or set \"cwd\"",
                            word);
-    return "correct the workload, or set \"allow_failure\": true if this is expected";
+    constexpr int least_of_a_shell = 126;
+    if (status.signal != 0 || status.code >= least_of_a_shell)
+      return "correct the workload";
+    return fmt::format(
+        R"(correct the workload; or if that status means success, set "exit_codes": [{}]{})",
+        status.code,
+        std::holds_alternative<ShellWork>(workload_.work)
+            ? fmt::format(", or end the line with || test $? = {}", status.code)
+            : "");
   }
 
   void start_service(const Service& service) {

@@ -19,11 +19,12 @@ protected:
   Json run(const Strings& args, double optimized, double bolted = 1) const {
     const Strings words = project.command(args).args;
     auto given = std::get<BuildArguments>(parse_arguments({words.begin() + 1, words.end()}));
-    given.request.measure.clock = [=, this](const std::map<std::string, fs::path>& files) {
-      if (is_within(files.at("app"), project.out / "baseline"))
-        return 1.0;
-      return is_bolted(files.at("app")) ? bolted : optimized;
-    };
+    given.request.measure.clock =
+        [=, this, calls = 0](const std::map<std::string, fs::path>& files) mutable {
+          if (is_within(files.at("app"), project.out / "baseline"))
+            return ++calls % 2 == 0 ? jitter : 1.0;
+          return is_bolted(files.at("app")) ? bolted : optimized;
+        };
     run_command(given);
     return read_json(project.out / "report.json");
   }
@@ -31,6 +32,7 @@ protected:
   [[nodiscard]] Json tuned() const { return read_json(project.out / "tuned.json"); }
 
   Project project;
+  double jitter = 1; ///< The time of every other run of the baseline.
 };
 
 TEST_F(Clocked, TheVerdictFollowsTheTimes) {
@@ -66,6 +68,51 @@ TEST_F(Clocked, ASearchThatShipsNothingLeavesNoFileAndIsRepeated) {
   EXPECT_FALSE(fs::exists(project.out / "tuned.json"));
   project.scratch.write("mended", "");
   EXPECT_EQ(run(tune, 0.5)["shipped"], "plain");
+}
+
+TEST_F(Clocked, ACandidateIsTriedAgainOnceItsCauseMayBeGone) {
+  const fs::path script = project.scratch.write("train.sh", "exit 1");
+  project.pipeline(R"({"train": [{"shell": "sh ${source}/../train.sh && ${target:app} 1000"}]})");
+  const Strings tune{"--tune", "--tune-time=0.001"};
+  EXPECT_EQ(run(tune, 0.5)["variants"][1]["outcome"], "dropped");
+  const Json unchanged = run(tune, 0.5);
+  EXPECT_THAT(unchanged["steps"].dump(), testing::Not(testing::HasSubstr("tune.pgo")));
+  write_file(script, "exit 0");
+  EXPECT_EQ(run(tune, 0.5)["variants"][1]["outcome"], "kept");
+}
+
+TEST_F(Clocked, ThePageOfASearchSaysWhyTheWinnerWonAndHowToBuildItAgain) {
+  run({"--tune", "--pgo=ir", "--lto=off", "--bolt=off"}, 0.5);
+  const std::string page = read_file(project.out / "report.html");
+  for (const char* text : {"The search chose pgo, with allocator=system, bolt=off",
+                           "; kept: it ran 2.00x", "; not kept: it ran 1.00x", "500.0 ms"})
+    EXPECT_THAT(page, testing::HasSubstr(text));
+  EXPECT_THAT(page, testing::Not(testing::HasSubstr("earlier run")));
+
+  const std::string winner = read_file(project.out / "final/bin/app");
+  const std::size_t start = page.find("pgo-build --pipeline");
+  const std::string command = page.substr(start, page.find('<', start) - start);
+  fs::remove_all(project.out / "final");
+  output_of({.args = {"sh", "-c", command + " --ship=last --fresh"},
+             .env = {{"PATH", built_program("pgo-build").parent_path().string() + ":" +
+                                  environment("PATH")}}});
+  EXPECT_TRUE(read_file(project.out / "final/bin/app") == winner);
+}
+
+TEST_F(Clocked, NothingIsExportedIfTheBaselineShips) {
+  const Json report = run({"--ship=safe", "--export", project.source / "pgo"}, 2);
+  EXPECT_EQ(report["exit_code"], 0);
+  EXPECT_THAT(report["warnings"].dump(), testing::HasSubstr("nothing to export"));
+  EXPECT_FALSE(fs::exists(project.source / "pgo"));
+}
+
+TEST_F(Clocked, TimingsThatWereTooNoisyAreTakenAgain) {
+  project.pipeline(R"({"pgo": "none"})");
+  jitter = 3;
+  EXPECT_EQ(run({}, 1)["noisy"], true);
+  jitter = 1;
+  EXPECT_EQ(run({}, 0.5)["verdict"], "faster");
+  EXPECT_EQ(run({}, 2)["verdict"], "faster") << "clear timings stand";
 }
 
 } // namespace

@@ -43,7 +43,7 @@ TEST_P(Review, NamesBlocksThatOnlyTheBenchmarkRunsAndLibrariesWithoutAProfile) {
   EXPECT_EQ(covered.status_of("coverage.other"), "cached");
 }
 
-TEST(InlinedCode, ThatTrainingMissedGoesByItsOwnNameAndTimeInTheAllocatorIsNamed) {
+TEST(InlinedCode, ThatTrainingMissedIsAPartOfItsCallerAndTimeInTheAllocatorIsNamed) {
   const Project project(22);
   project.write("main.c", R"(#include <stdlib.h>
     void *volatile block;
@@ -51,9 +51,8 @@ TEST(InlinedCode, ThatTrainingMissedGoesByItsOwnNameAndTimeInTheAllocatorIsNamed
     int main(int argc, char **argv) { for (int i = 0; i < 200; ++i) block = 0; if (argc > 1) churn(); })");
   project.pipeline(R"({"train": [{"run": ["${target:app}"]}],
                        "benchmark": [{"run": ["${target:app}", "churn"]}]})");
-  EXPECT_EQ(
-      project.succeed({"--until", "profile.coverage"}).report.at("untrained").at(0).at("name"),
-      "churn");
+  EXPECT_TRUE(mentions(project.succeed({"--until", "profile.coverage"}).warnings(),
+                       {"a workload that runs the other branches of main"}));
   const Ran ran = project.succeed({"--until", "profile.reach"});
   EXPECT_GT(ran.report.at("unreachable_share"), 0.5);
   EXPECT_EQ(ran.report.at("unreachable").at(0).at("name"), "the allocator");

@@ -270,12 +270,13 @@ TEST(Makefile, IsTunedAndGetsTheAllocatorInItsProgram) {
   const Project project(Builder::Make);
   project.pipeline(R"({"benchmark": [{"run": ["${target:app}", "9"]}], "pgo": "ir", "lto": "thin",
                        "bolt": "off", "make": {"cflags": ["-finline"]}, "non_pie": true})");
+  project.edit("Makefile", "-O3", "-O2");
   const Ran ran = project.succeed({"--tune", "--benchmark-time=0.05"});
   Strings names;
   for (const Json& variant : ran.report["variants"])
     names.push_back(variant["name"].get<std::string>() +
                     (variant.value("dropped", Json()).is_string() ? " dropped" : ""));
-  EXPECT_THAT(names, ElementsAre("baseline", "pgo", "O2"));
+  EXPECT_THAT(names, ElementsAre("baseline", "pgo", "O3"));
   project.succeed({"--allocator=jemalloc", "--no-benchmark"});
   EXPECT_THAT(output_of({.args = {"nm", project.out / "final/bin/app"}}), HasSubstr(" T mallctl"));
 }

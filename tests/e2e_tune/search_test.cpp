@@ -25,11 +25,12 @@ TEST(Tune, DropsFaultyCandidatesResumesAndLeavesAFileThatBuildsTheWinner) {
   project.cmake(R"(add_executable(app main.c)
     set(answer 42)
     set(limit 9)
+    set(CMAKE_C_FLAGS_RELEASE -O2)
     if(PGO_BUILD_LTO STREQUAL "off")
       message(FATAL_ERROR "no build without LTO")
     elseif(PGO_BUILD_LTO STREQUAL "full")
       set(answer 43)
-    elseif(PGO_BUILD_COMPILE_OPTIONS MATCHES "-O2")
+    elseif(PGO_BUILD_COMPILE_OPTIONS MATCHES "-O3")
       set(limit 2)
     elseif(PGO_BUILD_COMPILE_OPTIONS MATCHES "inline-threshold")
       set(answer 44)
@@ -51,12 +52,12 @@ TEST(Tune, DropsFaultyCandidatesResumesAndLeavesAFileThatBuildsTheWinner) {
   EXPECT_THAT(ran.warnings(), HasSubstr(R"("lto-off" is dropped: optimized.configure)"));
   EXPECT_THAT(read_file(project.out / "logs/tune.lto-off.log"), HasSubstr("no build without LTO"));
   EXPECT_THAT(ran.warnings(), HasSubstr(R"("lto-full" is dropped: its output)"));
-  EXPECT_THAT(ran.warnings(), HasSubstr(R"("O2" is dropped: check.three)"));
+  EXPECT_THAT(ran.warnings(), HasSubstr(R"("O3" is dropped: check.three)"));
   EXPECT_THAT(ran.warnings(), HasSubstr(R"("more-inlining" is dropped: its output)"));
   EXPECT_THAT(ran.err, HasSubstr("--tune-allow allocator"));
   EXPECT_THAT(read_file(project.out / "report.html"), HasSubstr("lto-full"));
   EXPECT_THAT(ran.report.at("shipped"), testing::AnyOf("baseline", "plain"));
-  EXPECT_EQ(variants_of(ran).at("O2").at("settings").at("opt_level"), "-O2");
+  EXPECT_EQ(variants_of(ran).at("O3").at("settings").at("opt_level"), "-O3");
   const fs::path app = project.out / "final/bin/app";
   EXPECT_EQ(output_of({.args = {app}}), "42\n");
 

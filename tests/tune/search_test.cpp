@@ -91,13 +91,13 @@ TEST(Search, CallsIdenticalCandidatesFasterInAtMostTenOfAHundredTrials) {
 TEST(Search, AddsUpTheChoicesThatPay) {
   NoisyMachine machine{std::mt19937(1), [](const BuildSettings& settings) {
                          return (settings.at("pgo") == "none" ? 1 : 0.7) *
-                                (settings.at("allocator") == "jemalloc" ? 0.85 : 1) *
-                                (settings.at("opt_level") == "-O2" ? 1.2 : 1) *
+                                (settings.at("allocator") == "mimalloc" ? 0.85 : 1) *
+                                (settings.at("inlining") == "more" ? 1.2 : 1) *
                                 (settings.at("bolt") == "off" ? 1 : 0.9);
                        }};
   const Trial best = machine.search(everything()).best;
-  EXPECT_THAT(best.settings, IsSupersetOf({Pair("allocator", "jemalloc"), Pair("bolt", "auto"),
-                                           Pair("opt_level", "-O3")}));
+  EXPECT_THAT(best.settings, IsSupersetOf({Pair("allocator", "mimalloc"), Pair("bolt", "auto"),
+                                           Pair("inlining", "usual")}));
   EXPECT_NE(best.settings.at("pgo"), "none");
   EXPECT_EQ(machine.confirm(everything(), best).chosen, "winner");
 }
@@ -116,11 +116,11 @@ TEST(Search, FindsAnotherCompilerWhereEveryPgoBuildOfTheFirstIsSlower) {
   const SearchResult without = machine.search(no_consent);
   EXPECT_EQ(without.best.settings.at("pgo"), "none");
   EXPECT_THAT(names_of(without), testing::ElementsAre("pgo", "no-pgo", "lto-full", "lto-off",
-                                                      "cs-pgo", "O2", "more-inlining", "bolt"));
+                                                      "cs-pgo", "more-inlining", "bolt"));
   EXPECT_THAT(no_consent.suggestions(without.best.settings).front(),
               testing::AllOf(HasSubstr("compiler would try gcc 12"), HasSubstr("most promising")));
-  EXPECT_EQ(no_consent.suggestions(without.best.settings).size(), 4U);
-  EXPECT_THAT(everything().suggestions(without.best.settings), testing::IsEmpty());
+  EXPECT_EQ(no_consent.suggestions(without.best.settings).size(), 5U);
+  EXPECT_THAT(everything({"all", "cpu"}).suggestions(without.best.settings), testing::IsEmpty());
 }
 
 TEST(Search, LeavesWhatTheUserSet) {
@@ -141,8 +141,20 @@ TEST(Search, EndsWhenItIsToldToAndNamesWhatIsLeft) {
     return ++asked == 3 ? std::nullopt : std::optional(trial);
   });
   EXPECT_EQ(asked, 3);
-  EXPECT_EQ(found.best.name, "no-pgo");
-  EXPECT_THAT(found.untried, IsSupersetOf({"lto-full", "bolt"}));
+  EXPECT_EQ(found.best.name, "lto-full");
+  EXPECT_THAT(found.untried, IsSupersetOf({"lto-off", "bolt"}));
+}
+
+TEST(Search, TriesLastWhatWasDroppedBeforeAndNewerProcessorsOnlyByName) {
+  const auto loses = [](Trial trial, const std::string&) { return trial; };
+  EXPECT_EQ(names_of(search_space(everything({}), loses, {"bolt", "pgo"})).back(), "pgo");
+  EXPECT_THAT(names_of(search_space(everything(), loses)), Each(Not(HasSubstr("x86-64"))));
+  const SearchSpace space = everything({"cpu"});
+  const SearchResult found = search_space(space, loses);
+  const auto v2 = std::ranges::find(found.trials, "x86-64-v2", &Trial::name);
+  ASSERT_NE(v2, found.trials.end());
+  EXPECT_THAT(space.patched({}, v2->settings).text(),
+              HasSubstr(R"("-march=x86-64-v2","-ffp-contract=off")"));
 }
 
 TEST(Race, EndsEarlyForAClearLoserAndKeepsToItsBudget) {

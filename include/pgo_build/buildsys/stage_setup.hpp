@@ -40,8 +40,8 @@ using FindProgram = std::function<fs::path(const Target& target)>;
 /// With `install`, also covers the targets of the project's install rules.
 BuiltTree read_built_tree(const TreeModel& model, const Strings& targets, bool install,
                           const FindProgram& program_of = {});
-/// Sets each target's size. `maker` is blamed for a file that is missing.
-void measure_targets(BuiltTree& built, const std::string& maker, const fs::path& tree);
+/// Sets each target's size, and the exceptions. `maker` is blamed for a file that is missing.
+void complete_built_tree(BuiltTree& built, const std::string& maker, const fs::path& tree);
 std::string hash_results(const BuiltTree& built, FileHashes& hashes);
 std::string new_generation();
 

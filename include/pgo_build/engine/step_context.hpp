@@ -21,7 +21,10 @@ public:
   ExitStatus run(const Command& command, const RunOptions& options) override;
   /// Starts a command that runs beside others. The caller polls it, and calls `account` at its end.
   std::unique_ptr<Process> start(const Command& command, const RunOptions& options);
-  void account(const ExitStatus& status) override { usage_.add(status.usage); }
+  void account(const ExitStatus& status) override {
+    Runner::account(status);
+    usage_.add(status.usage);
+  }
   /// Ends what this step's commands left running, and returns their names.
   Strings end_leftovers(Seconds patience) const;
 

@@ -32,6 +32,9 @@ public:
   [[nodiscard]] std::string text(const std::string& name) const;
   [[nodiscard]] Strings words(const std::string& name) const;
 
+  /// Those that are for one target.
+  [[nodiscard]] std::map<std::string, Strings> of_targets() const;
+
   void set(const std::string& name, const Strings& words);
   [[nodiscard]] std::string contents() const;
 

@@ -16,11 +16,16 @@ struct Timed {
   Timings max_rss_bytes;
   /// The share of the machine's processor time that went to other work meanwhile.
   double other_load = 0;
+  bool by_cpu_time = false;                 ///< The speedups go by `cpu_seconds`.
+  std::map<std::string, Activity> activity; ///< It is not stored.
   Strings differing; ///< The candidates whose output was not the baseline's. It is not stored.
 
+  [[nodiscard]] const Timings& judged() const { return by_cpu_time ? cpu_seconds : seconds; }
+  /// Sets `by_cpu_time`, for the rounds so far.
+  void choose_measure(Metric asked);
   [[nodiscard]] Timing medians(const std::string& variant) const;
 };
-PGO_BUILD_JSON(Timed, seconds, cpu_seconds, max_rss_bytes, other_load)
+PGO_BUILD_JSON(Timed, seconds, cpu_seconds, max_rss_bytes, other_load, by_cpu_time)
 
 /// Runs each variant once, in a random order, and adds its figures to `timed`.
 void time_round(Strings variants, std::mt19937& random,

@@ -1,4 +1,4 @@
-// Gives untrained blocks the names that their author knows them by.
+// Gives untrained functions the names that their author knows them by.
 #pragma once
 
 #include "pgo_build/plan/built_tree.hpp"
@@ -10,9 +10,5 @@ namespace pgo_build {
 /// symbols.
 void write_gcc_names(const BuiltTree& built, const fs::path& file);
 void name_gcc_functions(std::vector<UntrainedFunction>& functions, const fs::path& file);
-
-/// Moves the counts of blocks that clang inlined from the caller to the function that they came
-/// from. It costs a compile of the instrumented `tree` for each of the first few functions.
-void name_inlined_functions(std::vector<UntrainedFunction>& functions, const fs::path& tree);
 
 } // namespace pgo_build

@@ -16,6 +16,7 @@ public:
       : source_(&source), node_(&node), path_(std::move(path)) {}
 
   [[nodiscard]] bool is(JsonType type) const { return node_->type == type; }
+  [[nodiscard]] bool is_zero() const { return is(JsonType::Number) && node_->number == 0; }
   [[nodiscard]] const std::string& key() const { return node_->key; }
   [[nodiscard]] std::size_t size() const { return node_->children.size(); }
   [[nodiscard]] std::string place() const { return source_->place(node_->offset); }

@@ -4,6 +4,7 @@
 #include "pgo_build/support/command.hpp"
 #include "pgo_build/toolchain/lto_mode.hpp"
 
+#include <set>
 #include <variant>
 
 namespace pgo_build {
@@ -12,6 +13,8 @@ enum class ProjectKind : std::uint8_t { Cmake, Llvm, Meson, Make };
 /// The entries of "stages": what a build is for.
 enum class StageKind : std::uint8_t { Stage1, Instrumented, Optimized, Baseline };
 enum class BoltMode : std::uint8_t { Off, Instrument, Perf, Lbr, Auto };
+/// What a benchmark's time is.
+enum class Metric : std::uint8_t { Auto, Wall, Cpu };
 enum class TrainOnly : std::uint8_t { Both, Pgo, Bolt };
 
 /// Values as the build system spells them. For CMake, a key is NAME or NAME:TYPE.
@@ -76,6 +79,7 @@ struct Workload {
   std::optional<bool> same_output; ///< Unset: it is compared if it repeats.
   TrainOnly only = TrainOnly::Both;
   std::optional<double> timeout_seconds;
+  std::set<int> exit_codes{0}; ///< Those that mean success.
   bool allow_failure = false;
   Strings inputs;
   std::optional<Service> service;
@@ -127,6 +131,7 @@ struct Pipeline {
   std::vector<Workload> train;
   std::vector<Workload> benchmark;
   std::optional<double> benchmark_seconds;
+  Metric metric = Metric::Auto;
   std::vector<Workload> check;
   Strings check_targets;
 };
@@ -138,9 +143,10 @@ inline Strings project_kind_names() { return {"cmake", "llvm", "meson", "make"};
 inline Strings stage_kind_names() { return {"stage1", "instrumented", "optimized", "baseline"}; }
 inline Strings lto_mode_names() { return {"project", "thin", "full", "off"}; }
 inline Strings bolt_mode_names() { return {"off", "instrument", "perf", "lbr", "auto"}; }
+inline Strings metric_names() { return {"auto", "wall", "cpu"}; }
 inline Strings allocator_names() { return {"system", "huge-pages", "mimalloc", "jemalloc"}; }
 inline Strings tune_allow_names() {
-  return {"compiler", "allocator", "non-pie", "static-cxx", "all"};
+  return {"compiler", "allocator", "non-pie", "static-cxx", "cpu", "all"};
 }
 
 /// The key that holds the settings of that kind of project.

@@ -19,12 +19,14 @@ struct BuiltTree {
   /// they depend on.
   std::map<std::string, BuiltTarget> targets;
   InstallRules install;
-  Paths test_files;       ///< What the project's tests may read.
+  Paths test_files; ///< What the project's tests may read.
+  /// What pgo-build-cc gives single targets or keeps from them, by the name of its setting.
+  std::map<std::string, Strings> exceptions;
   std::string generation; ///< Changes whenever the build tool does any work.
 };
 
 PGO_BUILD_JSON(BuiltTarget, type, file, size)
 PGO_BUILD_JSON(InstallRules, targets, files, optional_files, scripts, runs_code)
-PGO_BUILD_JSON(BuiltTree, revision, targets, install, test_files, generation)
+PGO_BUILD_JSON(BuiltTree, revision, targets, install, test_files, exceptions, generation)
 
 } // namespace pgo_build

@@ -10,7 +10,7 @@ namespace pgo_build {
 using Swaps = std::map<fs::path, fs::path>;
 
 struct Variant {
-  fs::path tree; ///< ${build}
+  fs::path tree;
   BuiltTree built;
   std::map<std::string, fs::path> files; ///< ${target:NAME}
   Swaps swaps;                           ///< In force while a workload runs.

@@ -7,9 +7,8 @@ namespace pgo_build {
 
 struct UntrainedFunction {
   std::string name;
-  std::uint64_t count = 0; ///< In its blocks that training never ran.
-  /// That count by the index of the block; empty if training never entered the function.
-  std::map<std::size_t, std::uint64_t> blocks;
+  std::uint64_t count = 0;  ///< In its blocks that training never ran.
+  bool was_entered = false; ///< Training ran other parts of it.
 };
 
 inline constexpr std::size_t untrained_listed = 10;

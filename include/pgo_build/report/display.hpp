@@ -13,6 +13,10 @@ std::string printable_lines(std::string_view text);
 /// `printable(text)`, ending in "..." if it had to be cut to fit `columns` on a terminal.
 std::string fit_columns(std::string_view text, std::size_t columns);
 
+/// Leaves out template arguments first, the innermost before the others, so that the function's own
+/// name stays.
+std::string fit_function_name(std::string_view name, std::size_t columns);
+
 /// Such as "0.4s", "12s", "3m 05s" or "2h 31m".
 std::string show_duration(double seconds);
 /// The wall time, the CPU time and the memory, such as "12.3 ms"; three blanks if unknown.

@@ -17,6 +17,7 @@ struct RunReport {
     std::optional<Interval> gain; ///< Over that one.
     std::optional<Timing> timing; ///< The benchmarks' times added up, and their largest memory.
     std::map<std::string, Timing> timings; ///< Of each benchmark.
+    std::string outcome;                   ///< In a search: "kept", "not kept" or "dropped".
     std::string dropped;                   ///< Why a search gave it up; empty if it did not.
   };
   struct TestCounts {
@@ -57,6 +58,8 @@ struct RunReport {
   std::string command;  ///< As a shell would take it.
   std::string emulator; ///< The command that the programs run under; empty if they run natively.
   bool running = false; ///< True in the report that stands in until the run ends.
+  std::map<std::string, std::string> metrics; ///< "cpu" or "wall", by benchmark.
+  std::string rebuild_command;                ///< Builds what a search shipped.
   bool has_benchmarks = false;
   bool timed_training = false; ///< The benchmarks are the training workloads.
   bool noisy = false;          ///< The timings varied too much to tell the variants apart.
@@ -76,6 +79,7 @@ struct RunReport {
 
   Strings needed_libraries; ///< What the shipped files load from outside final/.
   std::string least_glibc;  ///< The oldest glibc that runs them, such as "2.34"; may be empty.
+  std::string least_cpu;    ///< The -march that the pipeline or a search gave them; may be empty.
   std::map<std::string, std::uint64_t> shipped_sizes; ///< Of each of `artifacts`, in bytes.
 
   /// Null if there is none of that name.

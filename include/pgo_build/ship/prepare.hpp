@@ -9,9 +9,11 @@ struct Prepared : Prefix {
   std::string variant;      ///< The candidate's name.
   Strings needed_libraries; ///< Those that its files load, and that it does not hold.
   std::string least_glibc;
+  std::string least_cpu;
   std::map<std::string, std::uint64_t> sizes; ///< Of each product.
 };
-PGO_BUILD_JSON(Prepared, PGO_BUILD_PREFIX_FIELDS, variant, needed_libraries, least_glibc, sizes)
+PGO_BUILD_JSON(Prepared, PGO_BUILD_PREFIX_FIELDS, variant, needed_libraries, least_glibc, sizes,
+               least_cpu)
 
 /// What is about to ship: one of `candidates`, as the step `prepared` leaves it in `root`.
 struct Shipment {

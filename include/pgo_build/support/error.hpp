@@ -24,7 +24,8 @@ public:
     CommandFailed, ///< It ran and failed, and not for lack of disk or memory.
     NeverStarted,  ///< The program is missing, or cannot be executed.
     TimedOut,
-    Bug ///< In pgo-build. Nothing may work round it, or lay it at the user's door.
+    OutOfRoom, ///< On the disk or in memory.
+    Bug        ///< In pgo-build. Nothing may work round it, or lay it at the user's door.
   };
 
   Error(ExitCode code, const std::string& cause, std::string fix, std::vector<std::string> evidence)

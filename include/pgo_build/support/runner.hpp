@@ -1,6 +1,7 @@
 // Running a command to its end.
 #pragma once
 
+#include "pgo_build/support/activity.hpp"
 #include "pgo_build/support/error.hpp"
 #include "pgo_build/support/process.hpp"
 
@@ -11,6 +12,7 @@ struct RunOptions {
   ByteSink on_stdout; ///< Takes standard output as data, away from `on_line` and from any log.
   std::optional<Seconds> timeout;
   std::function<void(const Process&)> on_tick; ///< Called about ten times a second.
+  Activity* activity = nullptr;                ///< If it is given, it gets a look every few ms.
   bool fixed_addresses = false;                ///< See ProcessOptions.
   bool silent = false;                         ///< Likewise.
 };
@@ -27,11 +29,14 @@ public:
   void check(const Command& command, const std::string& fix, RunOptions options = {});
 
   /// Hears of each command that has ended, even one that was interrupted.
-  virtual void account(const ExitStatus& /*status*/) {}
+  virtual void account(const ExitStatus& status);
 
   /// Lines that belong neither in a log nor in an error.
   std::function<bool(std::string_view line)> is_noise = [](std::string_view) { return false; };
 };
+
+/// The CPU seconds of this thread, and of all the commands that any Runner ran on it.
+double cpu_seconds_of_thread();
 
 /// The last lines of some output, and what they say about why a command failed.
 class OutputTail {

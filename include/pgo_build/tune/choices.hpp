@@ -10,6 +10,7 @@ struct Change {
   std::string name; ///< Also that of the candidate that it leads to.
   BuildSettings to;
   bool varies_recipe = false; ///< See TuneOption.
+  std::function<bool(const BuildSettings&)> is_worth_trying;
 };
 
 class SearchSpace {

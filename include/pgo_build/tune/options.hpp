@@ -17,8 +17,10 @@ struct BaselineFacts {
   bool takes_allocator = false;
   bool is_pie = false;
   bool can_link_cxx_statically = false;
+  bool names_processor = false; ///< By -march.
 };
-PGO_BUILD_JSON(BaselineFacts, opt_level, takes_allocator, is_pie, can_link_cxx_statically)
+PGO_BUILD_JSON(BaselineFacts, opt_level, takes_allocator, is_pie, can_link_cxx_statically,
+               names_processor)
 
 /// Without it a program may compute other results, so a project that has it anywhere keeps its
 /// levels.
@@ -31,7 +33,7 @@ struct TuneSubject {
   std::map<std::string, fs::path> other_compilers;
   Strings flags; ///< For compiles and links, which the user gave by any route.
   std::string default_lto = "project"; ///< What the user's PGO mode needs.
-  bool sets_ipo = false;               ///< By CMAKE_INTERPROCEDURAL_OPTIMIZATION.
+  bool sets_ipo = false;               ///< By an option of the build system's.
   bool is_release = true;
   BaselineFacts baseline;
 };
@@ -40,6 +42,8 @@ struct TuneOption {
   struct Value {
     std::string candidate; ///< The name of the candidate that tries it.
     std::string value;
+    /// Given the best settings so far. Without it, the value is always tried.
+    std::function<bool(const BuildSettings&)> is_worth_trying;
   };
 
   std::string key;

@@ -14,7 +14,8 @@ public:
   using Run = std::function<WorkloadResult(const std::string& benchmark, bool challenger)>;
 
   /// `weights` has an entry for each benchmark.
-  Race(std::map<std::string, double> weights, const Run& run, Seconds budget, unsigned seed);
+  Race(std::map<std::string, double> weights, const Run& run, Seconds budget, unsigned seed,
+       Metric metric = Metric::Auto);
 
   /// The challenger's speedup.
   [[nodiscard]] Interval gain() const;
@@ -31,7 +32,8 @@ struct Trial {
   std::string name;
   BuildSettings settings;
   std::string against;
-  std::string dropped; ///< Why it could not finish its race; empty if it did.
+  std::string dropped;      ///< Why it could not finish its race; empty if it did.
+  std::string surroundings; ///< Of one that was dropped. It is tried again in any others.
   Interval gain;
   bool won = false;
   std::uint64_t size_bytes = 0;
@@ -40,8 +42,8 @@ struct Trial {
   std::uint64_t max_rss_bytes = 0;
   double took_seconds = 0; ///< To build it and race it.
 };
-PGO_BUILD_JSON(Trial, name, settings, against, dropped, gain, won, size_bytes, wall_seconds,
-               cpu_seconds, max_rss_bytes, took_seconds)
+PGO_BUILD_JSON(Trial, name, settings, against, dropped, surroundings, gain, won, size_bytes,
+               wall_seconds, cpu_seconds, max_rss_bytes, took_seconds)
 
 struct SearchResult {
   Trial best; ///< The baseline, if no candidate beat it.
@@ -53,6 +55,8 @@ struct SearchResult {
 /// completed, or nothing to end the search.
 using TryCandidate = std::function<std::optional<Trial>(Trial, const std::string& progress)>;
 
-SearchResult search_space(const SearchSpace& space, const TryCandidate& attempt);
+/// The candidates among `postponed` come last, in that order.
+SearchResult search_space(const SearchSpace& space, const TryCandidate& attempt,
+                          const Strings& postponed = {});
 
 } // namespace pgo_build

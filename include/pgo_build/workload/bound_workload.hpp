@@ -26,8 +26,9 @@ struct BoundWorkload {
   Strings programs;              ///< The variant's, by target name; the products first.
   bool needs_its_prefix = false; ///< So its programs must be run where they are.
   fs::path source;
-  fs::path scratch;    ///< ${work}
-  fs::path build_tree; ///< Where a `build` workload builds.
+  fs::path build_folder; ///< ${build}
+  fs::path scratch;      ///< ${work}
+  fs::path build_tree;   ///< Where a `build` workload builds.
 
   [[nodiscard]] std::string title() const { return title_of(role, workload); }
   [[nodiscard]] std::vector<WorkloadCommand> commands() const;

@@ -18,6 +18,7 @@ public:
   /// What `finish` would run.
   [[nodiscard]] virtual Commands preview(const fs::path& /*output*/) const { return {}; }
   [[nodiscard]] virtual bool wants_fixed_addresses() const { return false; }
+  [[nodiscard]] virtual bool watches_activity() const { return false; }
   [[nodiscard]] virtual Demand demand() const { return Demand::OneJob; }
 
   virtual void begin(StepContext& /*context*/) {}

@@ -13,6 +13,7 @@ struct WorkloadResult {
   std::string output;           ///< Its start, under `Output::Keep`.
   std::uint64_t printed_bytes = 0;
   Usage usage;          ///< Of its recorded commands and its service.
+  Activity activity;    ///< Of its recorded commands, if the recorder asks for that.
   bool crashed = false; ///< The failure is a signal that a faulty program gets, such as SIGSEGV.
 };
 

@@ -113,7 +113,7 @@ private:
     BuiltTree built = read_built_tree(model, wanted.targets, wanted.installed);
     built.revision = built.generation = new_generation();
     built.test_files = {plan.request.source};
-    measure_targets(built, "the build", tree);
+    complete_built_tree(built, "the build", tree);
     inputs.after_build(true, context.out());
     return built;
   }

@@ -117,7 +117,7 @@ struct Build {
     built.generation = idle ? context.previous.value("generation", "") : "";
     if (built.generation.empty())
       built.generation = new_generation();
-    measure_targets(built, tool.program(), tree);
+    complete_built_tree(built, tool.program(), tree);
     return {.result = built,
             .digest = hash_results(built, context.hashes()),
             .idle = idle,

@@ -14,7 +14,7 @@ struct PgoOptions {
   fs::path export_folder;
   std::optional<double> min_applied;
   std::optional<double> retrain_below;
-  bool reviews_training = true; ///< Benchmarks run once more, to show what the profile misses.
+  bool is_reviewed = true; ///< Steps find out how much of the profile applied, and what it misses.
 };
 
 } // namespace pgo_build

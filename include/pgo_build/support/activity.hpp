@@ -1,0 +1,18 @@
+// Whether a command only computes, one thing at a time. Then its CPU time is what its user would
+// wait on a quiet machine, however busy this one is.
+#pragma once
+
+namespace pgo_build {
+
+/// Counts looks at a process and all below it.
+struct Activity {
+  unsigned looks = 0;
+  unsigned asleep = 0;   ///< No thread ran or waited for a processor.
+  unsigned parallel = 0; ///< Several did.
+
+  void look_at(int pid);
+  void add(const Activity& other);
+  [[nodiscard]] bool only_computes() const;
+};
+
+} // namespace pgo_build
