@@ -36,7 +36,8 @@ void vouch_for_outputs(const Dependencies& graph, std::int64_t recorded, const f
     for (auto input = inputs.begin(); is_current && input != inputs.end(); ++input) {
       const Dependencies::File& file = graph.files[*input];
       if (!fs::is_regular_file(file.path)) {
-        is_current = !file.is_made;
+        // A header that is gone may have hidden another. A link also lists LTO's temporary files.
+        is_current = !file.is_made && (output.extension() != ".o" || fs::is_directory(file.path));
         continue;
       }
       is_current = date_of(file.path) <= made;

@@ -1,5 +1,6 @@
 #include "pgo_build/buildsys/stage_setup.hpp"
 
+#include "pgo_build/build/remote.hpp"
 #include "pgo_build/journal/settings.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -22,7 +23,9 @@ StageSpec completed_spec(const Plan& plan, const Stage& stage, const Results& re
   StageSpec spec = stage.spec;
   // With the tree's path mapped away, stages share their parses, and out folders their results.
   spec.flags.add(prefix_map_flags(plan.tools.compiler_of(spec.kind), plan.layout.tree(spec.name)));
-  spec.flags.lto_link.push_back("@" + plan.layout.lto_jobs().string());
+  const Layout& layout = plan.layout;
+  spec.flags.lto_link.push_back(
+      "@" + (spec.lto == LtoMode::Thin ? layout.thin_lto_jobs() : layout.lto_jobs()).string());
   for (const auto& complete : stage.completions)
     complete(spec, results);
   return spec;
@@ -91,9 +94,10 @@ std::string tool_script_line(const Request& request, const Tools& tools, StageKi
 Environment launcher_environment(const Plan& plan, const Tree& tree, StageKind stage,
                                  const Configured& configured) {
   const Toolchain& compiler = plan.tools.compiler_of(stage);
+  Environment env = remote_environment(plan);
   if (!compiler.is_clang())
-    return {};
-  Environment env{{"PGO_BUILD_CC_STATS", plan.layout.parse_counts()}};
+    return env;
+  env["PGO_BUILD_CC_STATS"] = plan.layout.parse_counts();
   Environment own = plan.project->launcher_settings(stage);
   // No other stage has stage1's compiler, so only precompiled headers make its compiles cheaper.
   const bool alone = stage == StageKind::Stage1;

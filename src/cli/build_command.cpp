@@ -5,6 +5,7 @@
 #include "pgo_build/plan/privacy.hpp"
 #include "pgo_build/recipe/execution.hpp"
 #include "pgo_build/recipe/recipe.hpp"
+#include "pgo_build/report/summary.hpp"
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
@@ -186,6 +187,8 @@ int execute(const std::shared_ptr<const Plan>& asked, const BuildArguments& give
   std::cout.flush(); // On a terminal, the verdict comes last.
   if (!report.perf_event.empty())
     console.note("perf sampled the event " + report.perf_event + ".");
+  if (report.remote && report.remote->jobs + report.remote->lost > 0)
+    console.note(describe_remote_jobs(*report.remote));
   if (const std::string table = render_table(report); !table.empty())
     console.note(table);
   if (report.status == "interrupted")

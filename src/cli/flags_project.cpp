@@ -64,6 +64,9 @@ void add_project_flags(FlagTable& flags, BuildArguments& given) {
   flags.add(
       "--launcher", "CMD", "ccache, sccache, distcc or the like",
       [&request](const std::string& line) { request.project.launcher = command_words(line); });
+  flags.add("--remote", "CMD",
+            "Runs each compile and ThinLTO job on a machine that shares the files",
+            [&request](const std::string& line) { request.project.remote = command_words(line); });
   flags.path("--cache-dir", "DIR", request.cache_dir,
              "Keep the parse cache there, between runs and projects");
   flags.flag("--no-parse-cache", request.project.parse_cache, false,

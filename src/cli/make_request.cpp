@@ -113,7 +113,9 @@ Request make_request(const BuildArguments& given) {
   complete_pipeline(request);
   if (find_program("ninja").empty())
     request.generator = Generator::Make;
-  request.jobs = request.jobs_given ? request.jobs : usable_cores();
+  request.build_jobs = request.jobs_given ? request.jobs : usable_cores();
+  request.jobs = request.project.remote.empty() ? request.build_jobs
+                                                : std::min(request.build_jobs, usable_cores());
   request.dry_run = request.dry_run || given.graph;
   return request;
 }

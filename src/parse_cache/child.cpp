@@ -22,7 +22,7 @@ MemoryFile::MemoryFile(std::string_view contents)
   file_.write(contents, "a file in memory");
 }
 
-int run_forked(const std::function<int()>& work) {
+int start_forked(const std::function<int()>& work) {
   const pid_t parent = ::getpid();
   const pid_t child = ::fork();
   if (child < 0)
@@ -32,6 +32,11 @@ int run_forked(const std::function<int()>& work) {
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     ::_exit(::getppid() == parent ? reporting_errors(work) : 127);
   }
+  return child;
+}
+
+int run_forked(const std::function<int()>& work) {
+  const pid_t child = start_forked(work);
   int status = 0;
   while (::waitpid(child, &status, 0) < 0)
     if (errno != EINTR)

@@ -18,18 +18,6 @@ namespace {
 /// ccache to store, and the notes to the one in front of ccache.
 constexpr const char* behind_ccache = "PGO_BUILD_CC_BEHIND_CCACHE";
 
-/// One write to a file opened for appending is atomic.
-void count_compile(const ParseCacheSettings& settings, const std::string& outcome) {
-  if (settings.stats_file.empty())
-    return;
-  try {
-    Descriptor(settings.stats_file, O_WRONLY | O_APPEND | O_CREAT)
-        .write(outcome + "\n", settings.stats_file);
-  } catch (const Error& error) {
-    print_errors("pgo-build-cc: warning: " + error.render() + "\n");
-  }
-}
-
 class CompileLaunch {
 public:
   CompileLaunch(const Strings& command, ParseCacheSettings settings)
@@ -48,7 +36,7 @@ public:
     const HalvesResult result = compile_in_halves(compile_, settings_);
     if (!result.obstacle.empty())
       return run_directly(compile_.command(), result.obstacle);
-    count_compile(settings_, result.outcome);
+    count_compile(result.outcome);
     return finish({.errors = result.errors});
   }
 
@@ -75,14 +63,14 @@ public:
 
 private:
   [[nodiscard]] int run_directly(const Strings& command, const std::string& reason) const {
-    count_compile(settings_, "direct " + reason);
+    count_compile("direct " + reason);
     if (!takes_notes_)
       become(command);
     return finish(run_child(command));
   }
 
   [[nodiscard]] int precompile(const Strings& command) const {
-    count_compile(settings_, "direct precompiled-header");
+    count_compile("direct precompiled-header");
     const auto started = std::chrono::system_clock::now();
     const ChildResult child = run_child(command);
     if (child.wait_status == 0)
@@ -98,7 +86,7 @@ private:
     ::setenv(behind_ccache, "1", 1);
     const ChildResult child = run_child(command);
     const Strings lines = split(outcomes.contents(), '\n');
-    count_compile(settings_, lines.empty() ? "direct ccache-hit" : lines.back());
+    count_compile(lines.empty() ? "direct ccache-hit" : lines.back());
     return finish(child);
   }
 
@@ -126,6 +114,17 @@ private:
 };
 
 } // namespace
+
+void count_compile(const std::string& outcome) {
+  const std::string file = environment("PGO_BUILD_CC_STATS");
+  if (file.empty())
+    return;
+  try { // One write to a file opened for appending is atomic.
+    Descriptor(file, O_WRONLY | O_APPEND | O_CREAT).write(outcome + "\n", file);
+  } catch (const Error& error) {
+    print_errors("pgo-build-cc: warning: " + error.render() + "\n");
+  }
+}
 
 bool is_behind_ccache() { return !environment(behind_ccache).empty(); }
 

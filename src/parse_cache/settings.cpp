@@ -40,7 +40,6 @@ ParseCacheSettings read_parse_cache_settings() {
           .compiler_folder = environment("PGO_BUILD_CC_COMPILER_DIR"),
           .last_stage_lto = lto,
           .simplifies = !environment("PGO_BUILD_CC_SIMPLIFY").empty(),
-          .stats_file = environment("PGO_BUILD_CC_STATS"),
           .header_sets = read_header_sets(environment("PGO_BUILD_CC_HEADERS"))};
 }
 

@@ -160,6 +160,7 @@ void PrivateValues::add(const Request& request) {
   for (const char* name : {"CFLAGS", "CXXFLAGS", "LDFLAGS"})
     add({{"CMAKE_C_FLAGS", environment(name)}});
   add_command(shell_join(request.project.launcher), "/");
+  add_command(shell_join(request.project.remote), "/");
   add_command(shell_join(pipeline.emulator), "/");
   for (const auto* list : {&pipeline.train, &pipeline.benchmark, &pipeline.check}) {
     for (const Workload& workload : *list) {

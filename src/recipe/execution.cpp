@@ -1,10 +1,12 @@
 #include "pgo_build/recipe/execution.hpp"
 
+#include "pgo_build/build/remote.hpp"
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/embedded.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/interrupt.hpp"
+#include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
 
@@ -35,6 +37,24 @@ RunReport::ParseCache count_compiles(const fs::path& file) {
   return counts;
 }
 
+RunReport::Remote count_remote_jobs(const fs::path& file, const RunResult& run) {
+  RunReport::Remote counts;
+  constexpr std::string_view done = "remote done ";
+  if (fs::exists(file))
+    for_each_line(file, [&](std::string_view line) {
+      counts.lost += line == "remote lost" ? 1 : 0;
+      counts.run_here += line == "remote here" ? 1 : 0;
+      if (!line.starts_with(done))
+        return;
+      ++counts.jobs;
+      const std::uint64_t milliseconds = parse_unsigned(line.substr(done.size())).value_or(0);
+      counts.cpu_seconds += static_cast<double>(milliseconds) / 1000;
+    });
+  for (const StepResult& step : run.steps)
+    counts.local_cpu_seconds += step.usage.cpu_seconds;
+  return counts;
+}
+
 } // namespace
 
 void unpack(const fs::path& folder, const fs::path& launcher) {
@@ -56,8 +76,10 @@ void start_over(const Plan& plan, const OutFolder& out) {
 }
 
 Commands preview_set_up(const Plan& plan) {
-  const std::string write_jobs =
+  std::string write_jobs =
       "echo " + lto_jobs_of(plan) + " > " + plan.layout.lto_jobs().filename().string();
+  write_jobs += " && cp " + shell_join({plan.layout.lto_jobs().filename(),
+                                        plan.layout.thin_lto_jobs().filename()});
   return {{.args = {"pgo-build", "unpack", plan.layout.hidden()}, .cwd = plan.request.source},
           {.args = {"sh", "-c", write_jobs}, .cwd = plan.layout.hidden()}};
 }
@@ -68,7 +90,12 @@ RunResult run_plan(const Plan& plan, const Schedule& schedule, const OutFolder& 
   out.claim(plan.outputs());
   unpack(plan.layout.hidden(), launcher);
   write_if_changed(plan.layout.lto_jobs(), lto_jobs_of(plan) + "\n");
+  Strings thin = distributor_flags(plan);
+  thin.push_back(lto_jobs_of(plan));
+  write_if_changed(plan.layout.thin_lto_jobs(), shell_join(thin) + "\n");
   out.discard(plan.layout.parse_counts());
+  out.discard(plan.layout.remote_jobs());
+  probe_remote(plan);
   return run_graph(plan.graph, schedule, out, observer);
 }
 
@@ -113,6 +140,8 @@ void add_results(RunReport& report, const Plan& plan, const RunResult& run) {
   report.steps = run.steps;
   report.parse_cache = count_compiles(plan.layout.parse_counts());
   report.warnings = plan.tools.warnings;
+  if (!plan.request.project.remote.empty())
+    report.remote = count_remote_jobs(plan.layout.parse_counts(), run);
   for (const StepResult& step : run.steps)
     append_new(report.warnings, step.warnings);
   for (const auto& reporter : plan.reporters)

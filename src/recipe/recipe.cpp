@@ -1,6 +1,7 @@
 #include "pgo_build/recipe/recipe.hpp"
 
 #include "pgo_build/build/install.hpp"
+#include "pgo_build/build/remote.hpp"
 #include "pgo_build/buildsys/kinds.hpp"
 #include "pgo_build/pgo/export.hpp"
 #include "pgo_build/pgo/planner.hpp"
@@ -45,6 +46,7 @@ Tools find_tools(const Request& request, const LlvmOptions& llvm) {
     tools.profile_reader = tools.compiler;
   find_pgo_tools(request, tools);
   check_compile_tools(request, tools);
+  find_remote_tools(request, tools);
   find_bolt_tools(request, tools);
   find_shipping_tools(request, tools);
   return tools;

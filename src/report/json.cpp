@@ -106,6 +106,16 @@ ReportJson json_steps(const std::vector<StepResult>& steps) {
   return array;
 }
 
+Json remote_json(const std::optional<RunReport::Remote>& remote) {
+  if (!remote)
+    return nullptr;
+  return {{"jobs", remote->jobs},
+          {"lost", remote->lost},
+          {"run_here", remote->run_here},
+          {"cpu_seconds", remote->cpu_seconds},
+          {"local_cpu_seconds", remote->local_cpu_seconds}};
+}
+
 } // namespace
 
 std::string render_json(const RunReport& report) {
@@ -124,6 +134,7 @@ std::string render_json(const RunReport& report) {
                             {"profile_applied", or_null(report.profile_applied)},
                             {"hottest", json_array(report.hottest)},
                             {"lost", json_array(report.lost)},
+                            {"remote", remote_json(report.remote)},
                             {"parse_cache",
                              {{"parsed", report.parse_cache.parsed},
                               {"reused", report.parse_cache.reused},

@@ -1,6 +1,7 @@
 // report.html: its frame, its heading with the verdict, and its smaller tables.
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/report/html.hpp"
+#include "pgo_build/report/summary.hpp"
 #include "pgo_build/report/timeline.hpp"
 #include "pgo_build/report/verdict.hpp"
 
@@ -114,6 +115,10 @@ Html parse_cache_section(const RunReport::ParseCache& cache) {
   return html_section("parse-cache", "Parse cache", "The compiles of this run.", table.html());
 }
 
+Html remote_section(const std::optional<RunReport::Remote>& remote) {
+  return remote ? html_section("remote", "Remote jobs", describe_remote_jobs(*remote), {}) : Html();
+}
+
 Html files_section(const RunReport& report) {
   HtmlTable table({{"Name", "name"}, {"Size as shipped", "figure"}});
   const auto add = [&](const std::string& name, const fs::path& file) {
@@ -147,7 +152,8 @@ Html page_body(const RunReport& report) {
       {"Files", files_section(report)},
       {"Timeline", timeline_section(report)},
       {"Profile", profile_sections(report)},
-      {"Cache", parse_cache_section(report.parse_cache)}};
+      {"Cache", parse_cache_section(report.parse_cache)},
+      {"Remote", remote_section(report.remote)}};
   Html links;
   Html sections;
   for (const auto& [title, part] : parts) {

@@ -128,4 +128,14 @@ std::string render_table(const RunReport& report) {
   return table;
 }
 
+std::string describe_remote_jobs(const RunReport::Remote& remote) {
+  std::string text = fmt::format("Remote jobs: {}, with {} of CPU time; {} stayed on this machine.",
+                                 show_count(remote.jobs), show_duration(remote.cpu_seconds),
+                                 show_duration(remote.local_cpu_seconds));
+  if (remote.lost > 0)
+    text += fmt::format(" Attempts that were lost: {}. Jobs that then ran here: {}.", remote.lost,
+                        remote.run_here);
+  return text;
+}
+
 } // namespace pgo_build

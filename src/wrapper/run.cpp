@@ -1,23 +1,49 @@
 // Runs the jobs of one call, and keeps the journal.
 #include "pgo_build/journal/vouchers.hpp"
 #include "pgo_build/parse_cache/child.hpp"
+#include "pgo_build/parse_cache/compile.hpp"
 #include "pgo_build/parse_cache/launch.hpp"
 #include "pgo_build/support/command.hpp"
 #include "pgo_build/wrapper/kept_object.hpp"
+#include "pgo_build/wrapper/remote.hpp"
+#include "pgo_build/wrapper/slots.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
+#include <algorithm>
 
 namespace pgo_build {
 namespace {
 
-/// Returns the exit code, unless the command replaces this process.
-int start_job(const JournalEntry& entry, const WrapperCall& call) {
-  if (!entry.source.empty() && !call.is_plain)
-    return launch_compile(entry.launcher, entry.args);
-  Strings command = entry.launcher;
-  append(command, entry.args);
-  become(command);
+CompilerRun as_compiler_run(const JournalEntry& entry, const WrapperCall& call) {
+  return {.launcher = entry.launcher,
+          .args = entry.args,
+          .uses_parse_cache = !entry.source.empty() && !call.is_plain};
+}
+
+/// The far side shares the tree, but neither the processor nor /tmp.
+bool can_run_remotely(const JournalEntry& entry, const Journal& journal) {
+  const auto names_this_processor = [](const std::string& word) {
+    return word.ends_with("=native");
+  };
+  return fs::is_regular_file(entry.source) && journal.shortened(entry.output).is_relative() &&
+         std::ranges::none_of(with_response_files_expanded(entry.args), names_this_processor);
+}
+
+/// Returns the exit code.
+int run_where_it_belongs(const Job& job, const WrapperCall& call, const Journal& journal) {
+  CompilerRun run = as_compiler_run(job.entry, call);
+  const RemoteSettings remote = read_remote_settings();
+  if (!remote.command.empty() && can_run_remotely(job.entry, journal)) {
+    run.inputs = {job.entry.source};
+    run.outputs = {job.entry.output};
+    if (!job.depfile.empty())
+      run.outputs.push_back(job.depfile);
+    return run_remotely(run, remote);
+  }
+  const unsigned most = job.slots == 0 || remote.local_jobs == 0
+                            ? std::max(job.slots, remote.local_jobs)
+                            : std::min(job.slots, remote.local_jobs);
+  const Descriptor slot = take_slot(most, journal.folder());
+  return exit_code_like({run_forked([&] { return run.start_here(); })});
 }
 
 /// Ninja deletes a depfile once it has read it, so the journal has a second name for it.
@@ -38,20 +64,10 @@ bool keep_output(const Job& job, const Journal& journal) {
   return true;
 }
 
-/// Waits for one of `count` locks, which is held until the result is closed.
-Descriptor take_slot(unsigned count, const Journal& journal) {
-  for (unsigned slot = 1; slot <= count; ++slot) {
-    Descriptor file(journal.folder() / (std::to_string(slot) + ".lock"), O_RDWR | O_CREAT);
-    if (::flock(file.get(), slot == count ? LOCK_EX : LOCK_EX | LOCK_NB) == 0)
-      return file;
-  }
-  return {};
-}
-
 int run_job(Job job, const WrapperCall& call, const Journal& journal) {
   JournalEntry& entry = job.entry;
   if (entry.output.empty())
-    return start_job(entry, call);
+    return as_compiler_run(entry, call).start_here();
   if (keep_output(job, journal))
     return 0;
   fs::remove(journal.depfile_of(entry.output));
@@ -60,9 +76,8 @@ int run_job(Job job, const WrapperCall& call, const Journal& journal) {
   if (!job.compiler.empty())
     kept.emplace(job, journal);
   if (!kept || !kept->restore()) {
-    const Descriptor slot = take_slot(job.slots, journal);
-    if (const int status = run_forked([&] { return start_job(entry, call); }); status != 0)
-      return exit_code_like({status});
+    if (const int code = run_where_it_belongs(job, call, journal); code != 0)
+      return code;
     if (kept)
       kept->keep();
   }

@@ -34,10 +34,9 @@ TEST_F(TwoProfiles, CoverageGoesByBlocksAndNamesTheLargestMissFirst) {
               {{"half", {100, 300}}, {"cold", {400}}, {"changed", {50}, 8}, {"warm", {150}}}),
       tools);
   EXPECT_EQ(coverage.share, 0.25);
-  EXPECT_THAT(coverage.untrained,
-              ElementsAre(testing::FieldsAre("cold", 400, testing::IsEmpty()),
-                          testing::FieldsAre("half", 300, ElementsAre(Pair(1, 300))),
-                          testing::FieldsAre("changed", 50, testing::IsEmpty())));
+  EXPECT_THAT(coverage.untrained, ElementsAre(testing::FieldsAre("cold", 400, false),
+                                              testing::FieldsAre("half", 300, true),
+                                              testing::FieldsAre("changed", 50, false)));
   EXPECT_EQ(training_coverage(training, training, tools).share, 1.0);
   EXPECT_EQ(training_coverage(training, profile("idle", {{"warm", {0}}}), tools).share,
             std::nullopt);

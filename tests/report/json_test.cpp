@@ -25,6 +25,7 @@ TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
     "untrained": [], "uninstrumented": [], "unreachable_share": null, "unreachable": [],
     "profile_age_commits": null, "needed_libraries": [], "least_glibc": null,
     "shipped_sizes": {}, "verdict": null, "next": [], "running": false, "timed_training": false,
+    "metrics": {}, "rebuild_command": null, "least_cpu": null, "remote": null,
     "noisy": false, "retrained": false, "exported": null,
     "headline": "The run failed with exit code 2: nothing shipped"})"));
 }

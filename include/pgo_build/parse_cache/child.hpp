@@ -31,7 +31,9 @@ struct ChildResult {
   std::string errors;  ///< Standard error.
 };
 
-/// Does `work` in a child, which exits with what that returns. Gives its status from waitpid.
+/// Does `work` in a child, which exits with what that returns. Gives the child's id.
+int start_forked(const std::function<int()>& work);
+/// Waits for that child, and gives its status from waitpid.
 int run_forked(const std::function<int()>& work);
 
 /// What `work` returns; or, once it has printed what that threw, the error's exit code.

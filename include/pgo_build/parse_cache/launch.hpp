@@ -9,6 +9,9 @@ namespace pgo_build {
 /// process.
 int launch_compile(const Strings& launcher, const Strings& command);
 
+/// Adds a line to the file from which the report counts compiles.
+void count_compile(const std::string& outcome);
+
 /// True in the pgo-build-cc that ccache runs on a miss.
 bool is_behind_ccache();
 

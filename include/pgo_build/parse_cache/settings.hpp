@@ -12,8 +12,7 @@ struct ParseCacheSettings {
   std::string compiler_fingerprint;
   std::string compiler_folder;
   std::string last_stage_lto;
-  bool simplifies = false; ///< Stages may share the optimizer's work before the counters.
-  std::string stats_file;
+  bool simplifies = false;          ///< Stages may share the optimizer's work before the counters.
   std::vector<Strings> header_sets; ///< Headers worth precompiling, the best set first.
 };
 

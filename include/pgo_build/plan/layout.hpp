@@ -23,6 +23,9 @@ struct Layout {
   [[nodiscard]] fs::path launcher() const { return hidden() / "bin/pgo-build-cc"; }
   /// A response file, so that another -j changes no link command.
   [[nodiscard]] fs::path lto_jobs() const { return hidden() / "lto-jobs"; }
+  /// That of a stage with ThinLTO, whose linker is lld. --remote changes no link command either.
+  [[nodiscard]] fs::path thin_lto_jobs() const { return hidden() / "lto-jobs-thin"; }
+  [[nodiscard]] fs::path remote_jobs() const { return hidden() / "remote"; }
   [[nodiscard]] fs::path parse_cache() const {
     return cache_dir.empty() ? hidden() / "parse-cache" : cache_dir;
   }

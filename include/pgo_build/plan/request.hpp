@@ -22,7 +22,8 @@ struct Request {
   fs::path out;
   fs::path cache_dir; ///< Holds the parse cache, in place of the out folder.
   Generator generator = Generator::Ninja;
-  unsigned jobs = 1;
+  unsigned jobs = 1;       ///< On this machine.
+  unsigned build_jobs = 1; ///< Of a stage's build: the same, except under --remote.
   bool jobs_given = false;
   bool dry_run = false; ///< Also for --graph.
   bool optimized_build = true;

@@ -30,6 +30,14 @@ struct RunReport {
     std::map<std::string, std::uint64_t> direct; ///< By reason.
   };
 
+  struct Remote {
+    std::uint64_t jobs = 0;
+    std::uint64_t lost = 0;     ///< Attempts.
+    std::uint64_t run_here = 0; ///< Jobs that were lost twice.
+    double cpu_seconds = 0;
+    double local_cpu_seconds = 0; ///< Of all this run's steps.
+  };
+
   std::string status; ///< "ok", "failed" or "interrupted".
   int exit_code = 0;
   std::string error;       ///< Rendered; empty if there was none.
@@ -44,6 +52,7 @@ struct RunReport {
   std::vector<FunctionCount> hottest;
   std::vector<FunctionCount> lost; ///< The hottest functions whose counts the build did not use.
   ParseCache parse_cache;
+  std::optional<Remote> remote;
   std::vector<Variant> variants;
   std::string reference; ///< What the baseline is, unless it is the project's own Release build.
   std::map<std::string, TestCounts> tests; ///< Of each --check-target that passed and said so.

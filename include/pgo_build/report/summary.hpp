@@ -20,4 +20,7 @@ std::string describe_change(const RunReport& report, const RunReport::Variant& v
 /// "NAME: CHANGE" for each variant. None for just two variants, where the table says it all.
 Strings variant_changes(const RunReport& report);
 
+/// A sentence or two.
+std::string describe_remote_jobs(const RunReport::Remote& remote);
+
 } // namespace pgo_build

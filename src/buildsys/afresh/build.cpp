@@ -46,7 +46,7 @@ struct BuildAfresh {
   Environment launcher_env;
   BuildInputs::Place watched;
   std::vector<Suspect> suspects;
-  std::string jobs = std::to_string(plan.request.jobs);
+  std::string jobs = std::to_string(plan.request.build_jobs);
 
   [[nodiscard]] Commands preview() const { return {system.build(tree, goals(), jobs)}; }
   static Demand demand() { return Demand::WholeMachine; }

@@ -247,7 +247,7 @@ StepRef<BuiltTree> CmakeSystem::add_build(Plan& plan, const Tree& tree,
   return plan.graph.add(build_step(plan, tree), [this, &plan, tree, spec](const Results& results) {
     const Configured configured = results[tree.configure];
     Build build{.system = *this,
-                .tool = plan.build_tool(),
+                .tool = {plan.request.generator, std::to_string(plan.request.build_jobs)},
                 .tree = tree.path,
                 .targets = tree.targets,
                 .tests = spec.tests,

@@ -98,8 +98,9 @@ public:
     if (setup_.request.generator == Generator::Ninja)
       invocation.add_default(
           "LLVM_PARALLEL_LINK_JOBS",
-          std::to_string(
-              link_jobs(lto_of(invocation), invocation.value("CMAKE_BUILD_TYPE").value_or(""))));
+          std::to_string(std::min(
+              usable_cores(),
+              link_jobs(lto_of(invocation), invocation.value("CMAKE_BUILD_TYPE").value_or("")))));
     return invocation;
   }
 

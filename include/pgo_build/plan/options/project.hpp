@@ -7,6 +7,7 @@ namespace pgo_build {
 
 struct ProjectOptions {
   Strings launcher;
+  Strings remote;
   bool parse_cache = true;
   bool debug_info_in_training = false;
 };
