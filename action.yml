@@ -1,4 +1,4 @@
-# It only fetches and stores; scripts/project-job does the work. docs/stored-profiles.md describes the inputs.
+# It only fetches and stores; scripts/project-job does the work. examples/ci/README.md describes the inputs.
 name: pgo-build
 description: Builds a CMake project with profile-guided optimization, and keeps the report
 

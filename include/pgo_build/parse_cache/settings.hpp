@@ -1,4 +1,4 @@
-// What pgo-build tells pgo-build-cc through the environment. docs/architecture.md lists the names.
+// What pgo-build tells pgo-build-cc through the environment; see src/parse_cache/README.md.
 #pragma once
 
 #include "pgo_build/support/text.hpp"
