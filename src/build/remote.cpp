@@ -22,6 +22,15 @@ struct Sight {
   std::string line; ///< For the shell. It prints what it sees.
 };
 
+/// A newer one may be a log that is being written. Each job checks its own source too.
+fs::path oldest_file_in(const fs::path& folder) {
+  std::map<fs::file_time_type, fs::path> by_date;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+    if (is_plain_file(entry.path()))
+      by_date.emplace(entry.last_write_time(), entry.path());
+  return by_date.empty() ? folder : by_date.begin()->second;
+}
+
 std::vector<Sight> sights_of(const Plan& plan) {
   const Toolchain& compiler = plan.tools.compiler_of(StageKind::Stage1);
   const std::string cc = shell_quote(compiler.cc.string());
@@ -32,8 +41,8 @@ std::vector<Sight> sights_of(const Plan& plan) {
           {"the program " + wrapper.string(),
            fmt::format("cksum <{0}; {0}", shell_quote(wrapper.string()))},
           {"the source folder, " + plan.request.source.string(),
-           "cd " + shell_quote(plan.request.source.string()) +
-               " && stat -c '%n %s %Y' CMakeLists.txt meson.build configure* *akefile"}};
+           fmt::format("stat -c %Y {0}; cksum <{0}",
+                       shell_quote(oldest_file_in(plan.request.source).string()))}};
 }
 
 /// A line for each sight. The script is new, so NFS may need a moment to show it.

@@ -139,16 +139,17 @@ TEST(Scheduler, WhatAResultCostCoversItsFailedAttemptsAndOutlivesTheRun) {
   FakeSteps fake;
   fake.steps = {{.id = "a", .fails = true}};
   const StepResult failed = fake.run().steps[0];
-  EXPECT_EQ(failed.spent.usage.cpu_seconds, FakeStep::cpu_seconds);
+  constexpr double own_work = FakeStep::cpu_seconds / 4; // At most, of the step's thread.
+  EXPECT_NEAR(failed.spent.usage.cpu_seconds, FakeStep::cpu_seconds, own_work);
   fake.steps[0].fails = false;
   const StepResult finished = fake.run().steps[0];
-  EXPECT_EQ(finished.spent.usage.cpu_seconds, 2 * FakeStep::cpu_seconds);
+  EXPECT_NEAR(finished.spent.usage.cpu_seconds, 2 * FakeStep::cpu_seconds, own_work);
   EXPECT_GT(finished.spent.wall_seconds, failed.spent.wall_seconds);
   const StepResult cached = fake.run().steps[0];
   EXPECT_EQ(cached.usage.cpu_seconds, 0);
-  EXPECT_EQ(cached.spent.usage.cpu_seconds, 2 * FakeStep::cpu_seconds);
+  EXPECT_EQ(cached.spent.usage.cpu_seconds, finished.spent.usage.cpu_seconds);
   fake.steps[0].input = "new";
-  EXPECT_EQ(fake.run().steps[0].spent.usage.cpu_seconds, FakeStep::cpu_seconds);
+  EXPECT_NEAR(fake.run().steps[0].spent.usage.cpu_seconds, FakeStep::cpu_seconds, own_work);
 }
 
 TEST(Scheduler, ObeysUntilAndRerunAndMendsAModifiedOutput) {

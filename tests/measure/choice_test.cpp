@@ -107,7 +107,7 @@ TEST(SpeedupGate, GoesByTheLowerEnd) {
   };
   EXPECT_EQ(refusal(1.05), "");
   EXPECT_THAT(refusal(1.08), testing::AllOf(HasSubstr("which is 1.050"), HasSubstr("narrow")));
-  EXPECT_THAT(refusal(1.2), HasSubstr("train on"));
+  EXPECT_THAT(refusal(1.2), HasSubstr("try more with --tune"));
 }
 
 TEST(Choice, TheSafeRuleKeepsWhatWasAskedForUnlessItMeasurablyLoses) {

@@ -21,6 +21,8 @@ TEST(Schema, HasTheParsersKeysAndSoHasTheManual) {
   const std::map<std::string, std::string> probes = {
       {"", file_with(R"("?": 1)")},
       {"/definitions/cmake", file_with(R"("cmake": {"?": 1})")},
+      {"/definitions/meson", file_with(R"("kind": "meson", "meson": {"?": 1})")},
+      {"/definitions/make", file_with(R"("kind": "make", "make": {"?": 1})")},
       {"/definitions/stages", file_with(R"("stages": {"?": 1})")},
       {"/definitions/stage", file_with(R"("stages": {"optimized": {"?": 1}})")},
       {"/definitions/workload", file_training(R"({"?": 1})")},
@@ -35,7 +37,11 @@ TEST(Schema, HasTheParsersKeysAndSoHasTheManual) {
       keys.push_back(property.key());
       EXPECT_TRUE(contains(manual, "`" + property.key() + "`")) << property.key();
     }
-    EXPECT_THAT(names_offered_for(text), testing::UnorderedElementsAreArray(keys)) << pointer;
+    Strings offered = names_offered_for(text);
+    if (pointer == "/definitions/stage") // Its keys depend on the build system.
+      append_new(offered, names_offered_for(
+                              replace_all(text, R"("stages")", R"("kind": "meson", "stages")")));
+    EXPECT_THAT(offered, testing::UnorderedElementsAreArray(keys)) << pointer;
   }
 }
 

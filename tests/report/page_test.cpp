@@ -97,8 +97,8 @@ TEST(Page, ShowsWhatARunHasAndNothingElseAtAnyWidth) {
                        browser_page(report_naming(std::string(300, 'w')), "light", 390)});
   const Json& full = seen[0];
   EXPECT_EQ(full["sections"],
-            Json({"warnings", "variants", "untrained", "uninstrumented", "unreachable", "files",
-                  "timeline", "training", "hottest", "lost", "bolt", "parse-cache"}));
+            Json({"warnings", "variants", "bolt", "untrained", "uninstrumented", "unreachable",
+                  "files", "timeline", "training", "hottest", "lost", "parse-cache"}));
   for (const Json& page : {full, seen[2]}) {
     expect_text(page,
                 {"1.36x as fast", "1.28x to 1.34x", "75.0%", "app::parse(std::vector<int",

@@ -32,8 +32,7 @@ TEST(Table, ShowsWhatEachCandidateOfASearchChanged) {
       .searched = true};
   EXPECT_EQ(
       variant_changes(report),
-      Strings({"a: with lto=off, pgo=ir",
-               "b: with lto=full; lost to a at 0.90x (0.80x to 0.95x) in the search, not confirmed",
+      Strings({"a: with lto=off, pgo=ir", "b: with lto=full; lost to a at 0.90x (0.80x to 0.95x)",
                "c: dropped: it printed other output"}));
 }
 

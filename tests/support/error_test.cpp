@@ -27,8 +27,8 @@ TEST(Errors, OneOfOurOwnLogicSaysThatItIsABug) {
 
 TEST(Errors, ACommandIsAtFaultUnlessTheMachineRanOut) {
   EXPECT_EQ(kind_of_failure("exit 1"), Error::Kind::CommandFailed);
-  EXPECT_EQ(kind_of_failure("echo No space left on device; exit 1"), Error::Kind::Other);
-  EXPECT_EQ(kind_of_failure("kill -9 $$"), Error::Kind::Other);
+  EXPECT_EQ(kind_of_failure("echo No space left on device; exit 1"), Error::Kind::OutOfRoom);
+  EXPECT_EQ(kind_of_failure("kill -9 $$"), Error::Kind::OutOfRoom);
 }
 
 } // namespace
