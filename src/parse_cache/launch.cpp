@@ -81,10 +81,12 @@ private:
   /// ccache sees the usual command and stores the object. Its misses come back to this program.
   [[nodiscard]] int run_around_ccache(const Strings& command, const std::string& self) const {
     const MemoryFile outcomes;
+    const std::string stats_file = environment("PGO_BUILD_CC_STATS");
     ::setenv("CCACHE_PREFIX", self.c_str(), 1);
     ::setenv("PGO_BUILD_CC_STATS", outcomes.path().c_str(), 1);
     ::setenv(behind_ccache, "1", 1);
     const ChildResult child = run_child(command);
+    ::setenv("PGO_BUILD_CC_STATS", stats_file.c_str(), 1);
     const Strings lines = split(outcomes.contents(), '\n');
     count_compile(lines.empty() ? "direct ccache-hit" : lines.back());
     return finish(child);

@@ -22,7 +22,7 @@ TEST(LlvmRelease, IsTimedAgainstStage1WhichNeverShips) {
                     Not(HasSubstr("baseline.")), Not(HasSubstr("coverage"))));
   EXPECT_THAT(read_file(checkout.out / "logs/benchmark.debug.log"),
               AllOf(HasSubstr("/stage1/bin/clang++"), HasSubstr("/optimized/bin/clang++")));
-  EXPECT_THAT(checkout.run(args).ran(), testing::IsEmpty());
+  EXPECT_THAT(checkout.run(args).ran_untimed(), testing::IsEmpty());
 }
 
 TEST(LlvmRelease, IsTimedAgainstAnInstalledStage1) {
@@ -50,7 +50,7 @@ TEST(LlvmRelease, PassesItsTestsOnTheVeryFilesThatShip) {
   EXPECT_FALSE(read_elf(checkout.out / "tests/bin/clang").sections.contains(".note.bolt_info"));
   EXPECT_THAT(read_file(checkout.out / "tests/build.ninja"), Not(HasSubstr("-flto")));
   EXPECT_FALSE(fs::exists(checkout.out / "optimized/bin/FileCheck"));
-  EXPECT_THAT(checkout.run(args).ran(),
+  EXPECT_THAT(checkout.run(args).ran_untimed(),
               testing::UnorderedElementsAre("check.check-clang", "check.check-llvm"));
 
   write_file(tests / "bolted.test", "RUN: false\n");

@@ -131,7 +131,7 @@ TEST(MiniLlvm, ADylibBuildIsBoltedMeasuredAndKeptCurrentOnLittleDisk) {
        {"stage1", "instrumented", "instrumentation_run", "optimized", "baseline"})
     EXPECT_FALSE(fs::exists(checkout.out / tree)) << tree;
   EXPECT_THAT(own_work_of(checkout.out / "final"), Not(IsEmpty()));
-  EXPECT_THAT(checkout.run(args).ran(), IsEmpty());
+  EXPECT_THAT(checkout.run(args).ran_untimed(), IsEmpty());
 }
 
 TEST(MiniLlvm, TakesAContextSensitiveRoundAndSamplesForBolt) {

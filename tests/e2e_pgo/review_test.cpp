@@ -31,8 +31,8 @@ TEST_P(Review, NamesBlocksThatOnlyTheBenchmarkRunsAndLibrariesWithoutAProfile) {
   EXPECT_LT(ran.report.at("training_coverage"), 0.6);
   EXPECT_EQ(ran.report.at("untrained").at(0).at("name"), "both");
   EXPECT_EQ(ran.report.at("uninstrumented"), Json({project.out / "optimized/libforeign.a"}));
-  EXPECT_TRUE(
-      mentions(ran.warnings(), {"training covered only", "runs both", "reaches libforeign.a"}));
+  EXPECT_TRUE(mentions(ran.warnings(),
+                       {"training covered only", "branches of both", "reaches libforeign.a"}));
   EXPECT_EQ(ran.report.at("profile_applied"), 1.0);
 
   project.pipeline(R"({"train": [{"shell": "${target:app} && ${target:app} too"}]})");

@@ -63,7 +63,7 @@ TEST_F(Workloads, AFailureNamesTheWorkloadTheEvidenceAndTheFix) {
       train(R"({"name": "w", "shell": "${target:app} 500; echo last words; exit 7"})");
   EXPECT_TRUE(ends_with(
       failed, 1,
-      {"train.w", "status 7", "command: ", "| last words", "logs/train.w.log", "allow_failure"}));
+      {"train.w", "status 7", "command: ", "| last words", "logs/train.w.log", "exit_codes"}));
   EXPECT_EQ(failed.report["status"], "failed");
   EXPECT_EQ(failed.status_of("train.w"), "failed");
   EXPECT_EQ(failed.status_of("profile.merge"), "skipped");

@@ -53,6 +53,8 @@ TEST(Remote, SharesParsesAndSaysThatAnOlderLldKeepsItsJobs) {
   const Project project;
   fs::rename(project.source / "main.c", project.source / "main.cpp");
   project.cmake("add_executable(app main.cpp)", "CXX");
+  EXPECT_THAT(project.succeed(through(far_side(project), {"--dry-run"})).out,
+              HasSubstr("PGO_BUILD_CC_REMOTE="));
   const Ran ran = project.succeed(through(far_side(project), {"--lto=thin"}));
   EXPECT_THAT(ran.err, HasSubstr("LTO's code generation stays on this machine"));
   EXPECT_EQ(ran.report["remote"]["jobs"], 2);

@@ -91,7 +91,9 @@ TEST_F(Edits, ABuildKeepsItsCostUntilItMakesOtherTargets) {
   EXPECT_EQ(repeated["spent"], first["spent"]);
   project.edit("offset.h", "3", "4");
   const Json edited = build();
-  EXPECT_EQ(edited["spent"]["cpu_seconds"], edited["cpu_seconds"]);
+  EXPECT_NE(edited["spent"], first["spent"]);
+  // A record cannot hold the time that it takes to save it.
+  EXPECT_LE(edited["spent"]["cpu_seconds"], edited["cpu_seconds"]);
 }
 
 TEST_F(Edits, ToFlagsDefinitionsAndTheCompiler) {

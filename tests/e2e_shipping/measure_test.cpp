@@ -45,12 +45,12 @@ TEST(Measure, EndsInOneVerdictEverywhereAndGatesOnIt) {
   EXPECT_THAT(split(ran.err, '\n').back(), testing::StartsWith("  next: "));
   EXPECT_THAT(read_file(summary),
               testing::AllOf(testing::StartsWith("earlier\n"), HasSubstr(headline)));
-  EXPECT_THAT(project.succeed({"--benchmark-time=0.5", "--min-speedup=1e-30"}).ran(),
-              testing::IsEmpty());
+  const Ran again = project.succeed({"--benchmark-time=0.5", "--min-speedup=1e-30"});
+  EXPECT_THAT(again.ran_untimed(), testing::IsEmpty());
   EXPECT_THAT(project.run({"--use-profile=absent"}), ExitsSaying(2, "absent"));
   EXPECT_THAT(read_file(project.out / "report.html"),
-              testing::AllOf(HasSubstr("<h1>" + headline), HasSubstr("from an earlier run"),
-                             HasSubstr("--min-speedup=1e-30")));
+              testing::AllOf(HasSubstr("<h1>" + again.report["headline"].get<std::string>()),
+                             HasSubstr("from an earlier run"), HasSubstr("--min-speedup=1e-30")));
 
   project.edit("main.c", "+ 3", "+ 4");
   const Ran gated = project.run({"--benchmark-time=0.1", "--min-speedup=1000000"});

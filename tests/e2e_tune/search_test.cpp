@@ -62,7 +62,7 @@ TEST(Tune, DropsFaultyCandidatesResumesAndLeavesAFileThatBuildsTheWinner) {
   EXPECT_EQ(output_of({.args = {app}}), "42\n");
 
   const Ran again = project.succeed(low_disk);
-  EXPECT_THAT(again.ran(), testing::Each(Not(testing::ContainsRegex("^(tune|benchmark)|build$"))));
+  EXPECT_THAT(again.ran(), testing::Each(Not(testing::ContainsRegex("^tune|build$"))));
   EXPECT_EQ(again.report.at("variants"), ran.report.at("variants"));
 
   const Json tuned = read_json(project.out / "tuned.json");

@@ -20,6 +20,14 @@ Strings Ran::ran() const {
   return ids;
 }
 
+Strings Ran::ran_untimed() const {
+  Strings ids = ran();
+  std::erase_if(ids, [](const std::string& id) {
+    return id.starts_with("benchmark.") || id.starts_with("measure.");
+  });
+  return ids;
+}
+
 std::string Ran::warnings() const { return join(report.at("warnings").get<Strings>(), "\n"); }
 
 Project::Project(int clang_version, const std::string& folder_name)

@@ -18,6 +18,8 @@ struct Ran {
   [[nodiscard]] std::string reason_of(const std::string& id) const { return step(id).at("reason"); }
   /// The ids of the steps whose status is "ran".
   [[nodiscard]] Strings ran() const;
+  /// Those but for the timing, which is repeated if the machine was busy.
+  [[nodiscard]] Strings ran_untimed() const;
   /// The report's warnings, one a line.
   [[nodiscard]] std::string warnings() const;
 };

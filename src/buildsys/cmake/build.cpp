@@ -1,4 +1,5 @@
 // Asks ninja or make for the targets of a CMake tree.
+#include "pgo_build/build/remote.hpp"
 #include "pgo_build/build/suspects.hpp"
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/build/workarounds.hpp"
@@ -43,8 +44,9 @@ struct Build {
   Strings tests;        ///< What these need is built too.
   Environment env;
   Environment
-      launcher_env;   ///< It only makes compiles cheaper, so a pasted command needs none of it.
-  fs::path own_cache; ///< A parse cache that no other step reads; may be empty.
+      launcher_env;       ///< It only makes compiles cheaper, so a pasted command needs none of it.
+  Environment remote_env; ///< The part of that without which its -j would be too large.
+  fs::path own_cache;     ///< A parse cache that no other step reads; may be empty.
   bool for_install = false; ///< Also build what the project's install rules need.
   BuildInputs::Place watched;
   UnlistedInputs::Place unlisted;
@@ -57,6 +59,7 @@ struct Build {
   [[nodiscard]] Commands preview() const {
     Command command = tool.command(tree, targets);
     command.env.insert(env.begin(), env.end());
+    command.env.insert(remote_env.begin(), remote_env.end());
     return {command};
   }
   static Demand demand() { return Demand::WholeMachine; }
@@ -256,6 +259,7 @@ StepRef<BuiltTree> CmakeSystem::add_build(Plan& plan, const Tree& tree,
     std::erase_if(build.targets,
                   [&](const std::string& name) { return contains(configured.absent, name); });
     build.launcher_env = launcher_environment(plan, tree, spec.kind, configured);
+    build.remote_env = remote_environment(plan);
     if (spec.kind == StageKind::Stage1)
       build.own_cache = plan.layout.stage1_cache();
     else
