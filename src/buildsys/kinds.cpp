@@ -52,7 +52,7 @@ void refuse_what_only_cmake_takes(const Pipeline& pipeline) {
 
 std::optional<ProjectKind> kind_of_project(const fs::path& folder) {
   for (const KindOfProject& kind : kinds_of_project)
-    if (has_files_of(kind, folder) && !(kind.kind == ProjectKind::Make && is_build_folder(folder)))
+    if (has_files_of(kind, folder) && (kind.kind != ProjectKind::Make || !is_build_folder(folder)))
       return kind.kind;
   return std::nullopt;
 }

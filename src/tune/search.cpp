@@ -63,8 +63,9 @@ SearchResult search_space(const SearchSpace& space, const TryCandidate& attempt,
   std::set<BuildSettings> tried{space.release};
   std::vector<Change> changes = space.changes();
   for (const std::string& name : postponed)
-    std::ranges::stable_partition(changes,
-                                  [&](const Change& change) { return change.name != name; });
+    if (const auto change = std::ranges::find(changes, name, &Change::name);
+        change != changes.end())
+      std::rotate(change, change + 1, changes.end());
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const BuildSettings settings = space.apply(changes[i], result.best.settings);
     const auto& is_worth_trying = changes[i].is_worth_trying;

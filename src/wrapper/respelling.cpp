@@ -64,8 +64,10 @@ ListingCompile listing_its_inputs(const Strings& command, const std::string& obj
       const std::string value = is_apart ? command[++i] : word.substr(option.size());
       if (option == "-MF")
         compile.depfile = value;
-      else if (option != "-o")
-        targets.push_back(option == "-MQ" ? quoted_for_make(value) : value);
+      else if (option == "-MT")
+        targets.push_back(value);
+      else if (option == "-MQ")
+        targets.push_back(quoted_for_make(value));
     } else if (word == "-MD" || word == "-MMD") {
       is_asked = true;
     } else if (word.starts_with("-Wp,-MD,") || word.starts_with("-Wp,-MMD,")) {

@@ -26,6 +26,10 @@ Strings as_clang_flags(const std::string& option) {
   const std::string name = option.substr(0, option.find('='));
   if (name == "-debugger-tune")
     return {"-Xclang", "-debugger-tuning" + option.substr(name.size())};
+  if (name == "-code-model")
+    return {"-mcmodel" + option.substr(name.size())};
+  if (name == "-relocation-model")
+    return {option.ends_with("=pic") ? "-fpic" : "-fno-pic"};
   if (!switches.contains(name))
     return {"-mllvm", option};
   return option.ends_with("=0") ? Strings() : Strings{switches.at(name)};
@@ -91,7 +95,7 @@ Strings backend_flags_for(const Strings& linker_args) {
   else if (!profile.empty())
     flags.push_back("-fprofile-use=" + profile);
   if (!is_relocatable)
-    flags.emplace_back("-fno-pic");
+    flags.insert(flags.begin(), "-fno-pic"); // An option of the link wins over it.
   return flags;
 }
 

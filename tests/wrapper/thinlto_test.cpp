@@ -15,6 +15,7 @@ TEST(BackendFlags, FollowTheKindOfOutput) {
   EXPECT_EQ(flags_for("ld.lld -shared a.o"), "");
   EXPECT_EQ(flags_for("ld.lld a.o"), "-fno-pic");
   EXPECT_EQ(flags_for("ld.lld --pie --no-pie a.o"), "-fno-pic");
+  EXPECT_EQ(flags_for("ld.lld -plugin-opt=-relocation-model=pic a.o"), "-fno-pic -fpic");
 }
 
 TEST(BackendFlags, HoldLlvmOptionsInEverySpelling) {

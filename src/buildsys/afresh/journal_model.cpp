@@ -44,6 +44,11 @@ JournalModel::JournalModel(fs::path tree, fs::path build_folder, const Strings& 
     if (const fs::path own = journal_.respelled(file);
         spellings_.contains(own) && name_of(own).empty())
       files_.emplace(name, own);
+  name_other_files();
+}
+
+/// Each by its file's name if that is unique, and else by its path.
+void JournalModel::name_other_files() {
   std::map<std::string, int> uses;
   for (const auto& [file, spellings] : spellings_)
     ++uses[file.filename()];

@@ -18,7 +18,7 @@ public:
   [[nodiscard]] Strings target_names() const override;
   [[nodiscard]] bool has(const std::string& name) const override { return files_.contains(name); }
   [[nodiscard]] Target target(const std::string& name) const override;
-  [[nodiscard]] std::vector<CompileGroup> compile_groups(const std::string& target) const override;
+  [[nodiscard]] std::vector<CompileGroup> compile_groups(const std::string& name) const override;
   /// Any shared library may be installed.
   [[nodiscard]] InstallRules install_rules() const override;
 
@@ -26,6 +26,7 @@ public:
   [[nodiscard]] bool has_stray_objects() const;
 
 private:
+  void name_other_files();
   [[nodiscard]] Strings spellings_of(const fs::path& file) const;
   [[nodiscard]] fs::path resolve(const std::string& name);
   [[nodiscard]] fs::path adopt_copy(const fs::path& file);
