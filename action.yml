@@ -1,6 +1,6 @@
 # It only fetches and stores; scripts/project-job does the work. examples/ci/README.md describes the inputs.
 name: pgo-build
-description: Builds a CMake project with profile-guided optimization, and keeps the report
+description: Builds a C or C++ project with profile-guided optimization, and keeps the report
 
 inputs:
   flags:
@@ -70,13 +70,20 @@ runs:
       with:
         path: ${{ runner.temp }}/pgo-build-cache
         key: ${{ steps.parses.outputs.cache-primary-key }}
+    # An artifact's path may not hold "..".
+    - id: out
+      if: always()
+      shell: bash
+      env:
+        OUT_DIR: ${{ inputs.out-dir }}
+      run: echo "folder=$(realpath -m "$OUT_DIR")" >>"$GITHUB_OUTPUT"
     - uses: actions/upload-artifact@v4
       if: always()
       with:
         name: ${{ inputs.name }}-report
         path: |
-          ${{ inputs.out-dir }}/report.*
-          ${{ inputs.out-dir }}/logs
+          ${{ steps.out.outputs.folder }}/report.*
+          ${{ steps.out.outputs.folder }}/logs
         overwrite: true
     - id: push
       if: inputs.push-to != ''

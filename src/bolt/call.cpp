@@ -59,8 +59,13 @@ Strings call_bolt(Command command, const std::string& target, const std::string&
   for (;;) {
     std::string function;
     bool has_veneers = false;
+    std::string advice;
     const auto read = [&](std::string_view line) {
       has_veneers = has_veneers || (line.starts_with("BOLT-ERROR") && contains(line, drop_veneers));
+      if (line.starts_with("BOLT-ERROR") && contains(line, "is not unique"))
+        advice =
+            "lld gives all versions of a symbol one name, which BOLT refuses: link with GNU ld "
+            "and --lto=off, or add --bolt-optional";
       if (function.empty())
         function = unmovable_function(line);
       if (on_line)
@@ -78,8 +83,8 @@ Strings call_bolt(Command command, const std::string& target, const std::string&
         continue;
       }
       if (function.empty() || contains(skipped, function) || skipped.size() == most_skipped)
-        throw failure(fmt::format("BOLT failed on \"{}\": {}", target, error.what()), error.fix,
-                      error.evidence);
+        throw failure(fmt::format("BOLT failed on \"{}\": {}", target, error.what()),
+                      advice.empty() ? error.fix : advice, error.evidence);
       skipped.push_back(function);
       command.args.push_back("--skip-funcs=" + replace_all(function, "$", "\\$") + "(/.*)?");
     }

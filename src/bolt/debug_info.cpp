@@ -18,7 +18,8 @@ DebugInfo::DebugInfo(DebugSettings settings, fs::path file, std::string name, St
 
 void DebugInfo::convert(const std::string& option) const {
   const fs::path converted = file_.string() + ".converted";
-  const Command command{.args = {settings_.llvm_objcopy, option, file_, converted}};
+  const Command command{.args = {settings_.llvm_objcopy, option, file_, converted.filename()},
+                        .cwd = converted.parent_path()};
   if (context_.run(command, {}).ok() && hash_loaded_image(converted) == hash_loaded_image(file_)) {
     fs::permissions(converted, fs::status(file_).permissions());
     fs::rename(converted, file_);

@@ -3,6 +3,7 @@
 #include "pgo_build/bolt/steps.hpp"
 #include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/profile/profile.hpp"
+#include "pgo_build/support/activity.hpp"
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/workload/perf_recorder.hpp"
 #include "pgo_build/workload/raw_folder.hpp"
@@ -106,6 +107,8 @@ public:
     };
     for (auto& [target, folder] : folders_)
       folder.trim(context.out(), process, fold_for(target, context), has_ended);
+    if (continuous)
+      refuse_deadlock(process);
   }
 
   void before_stopping_service() override {
@@ -145,6 +148,20 @@ public:
   }
 
 private:
+  /// The process that writes the counts keeps the program's output open until that is reaped, and
+  /// a driver may read to the end of the output first.
+  void refuse_deadlock(const Process& process) {
+    constexpr Seconds patience{20};
+    Activity now;
+    now.look_at(process.pid());
+    if (now.asleep == 0 || now.unreaped == 0)
+      last_progress_ = std::chrono::steady_clock::now();
+    else if (std::chrono::steady_clock::now() - last_progress_ > patience)
+      throw failure(bound.title() + R"( hangs, since under "continuous" BOLT keeps a program's )"
+                                    "output open until its parent has waited for it",
+                    R"(leave out "continuous", send the output to a file, or use --bolt=perf)");
+  }
+
   [[nodiscard]] BoundWorkload without_counters() const {
     const Variant& counted = *bound.variant;
     Variant plain{.tree = counted.tree,
@@ -195,6 +212,7 @@ private:
 
   std::map<std::string, RawFolder> folders_;
   std::uint64_t renamed_ = 0;
+  std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
   std::jthread renamer_;
 };
 

@@ -144,6 +144,9 @@ private:
     // Where lld is stricter than the project's own linker.
     if (find(Suspect::Kind::Lto) != nullptr && contains(args, "-fuse-ld=lld"))
       found = {{"-Wl,--undefined-version"}, {"-Wl,-z,nostart-stop-gc"}};
+    // GNU ld keeps each function that has a counter, and so what that refers to.
+    if (find(Suspect::Kind::Counters) != nullptr && contains(join(args, " "), "--gc-sections"))
+      found.push_back({"-fuse-ld=lld"});
     // The profile runtime needs the C library, which such a link names too early for it.
     if (find(Suspect::Kind::Counters) != nullptr && contains(args, "-lc")) {
       const fs::path clangs = runtime_library({.cc = args.front()}, "profile");
@@ -155,10 +158,13 @@ private:
   }
 
   void add_to_link(const Strings& words) {
+    const char* for_counters = words.front() == "-fuse-ld=lld"
+                                   ? ", since GNU ld's --gc-sections keeps code that has counters"
+                                   : " last, for the profile runtime";
     const std::string cause = subject_ + " needs " + shell_join(words) +
                               (words.front().starts_with("-Wl,")
                                    ? ", since --lto links with lld, not with the project's linker"
-                                   : " last, for the profile runtime");
+                                   : for_counters);
     if (!flags_->link_last(words, failed_.target))
       throw failure(cause, "add that to the project's link flags", error_.evidence);
     flags_->keep(cause + "; pgo-build added that");

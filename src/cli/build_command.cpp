@@ -194,7 +194,8 @@ int execute(const std::shared_ptr<const Plan>& asked, const BuildArguments& give
   if (report.status == "interrupted")
     console.warning(
         std::string(interrupt_signal() == SIGALRM ? "stopped for --time-limit" : "interrupted") +
-        "; the same command continues from here");
+        (given.fresh ? "; the same command without --fresh continues from here"
+                     : "; the same command continues from here"));
   else if (run.error)
     console.error(*run.error);
   const RunReport shared = secrets.hide_in(report);

@@ -20,6 +20,8 @@ Command BuildTool::command(const fs::path& tree, const Strings& targets, bool ke
   append(command.args, targets);
   if (generator == Generator::Ninja && !environment("NINJA_STATUS").empty())
     command.env["NINJA_STATUS"] = "[%f/%t] ";
+  if (!environment("CLICOLOR_FORCE").empty()) // Its output is read, and goes into a log.
+    command.env["CLICOLOR_FORCE"] = "0";
   return command;
 }
 

@@ -66,7 +66,9 @@ Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& rec
           ", but only with pgo-build's counters: it passes in a build without them",
       error.kind == Error::Kind::TimedOut
           ? "raise its \"timeout\", since counters slow a program down, or use --pgo sample"
-          : "allow for code that is slower and larger and writes a file at exit; or list "
+          : "allow for code that is slower and larger and writes a file at exit, and give an "
+            "ifunc's "
+            "resolver the attribute no_profile_instrument_function; or list "
             "the target in \"uninstrumented\", or use --pgo sample",
       error.evidence);
 }

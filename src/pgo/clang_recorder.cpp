@@ -77,16 +77,27 @@ private:
 
   [[nodiscard]] fs::path sum() const { return raw_ / "sum.profdata"; }
 
+  /// An uninstrumented file may have the runtime, for libraries of an inner build. Its profile
+  /// would pass for one of another kind.
+  static bool lists_no_function(const fs::path& raw_profile) {
+    constexpr std::size_t count_at = 24; // After the magic, the version and the build ids' size.
+    const std::string none(8, '\0');
+    const std::string header = read_head(raw_profile, count_at + none.size());
+    return header.size() > count_at && header.substr(count_at) == none;
+  }
+
   void fold(StepContext& context, Paths files) {
     std::erase_if(files, [&](const fs::path& file) { return ignored_.contains(module_of(file)); });
     for (const fs::path& file : files)
       recorded_.insert(module_of(file));
+    std::erase_if(files, lists_no_function);
     try {
       fold_profiles(files, sum(), {context, plan_.tools.compiler.profdata});
     } catch (const Error& error) {
       Strings evidence{error.what()};
       append(evidence, error.evidence);
-      std::string fix = "look for a full disk or a file size limit";
+      std::string fix = "look for a full disk, a file size limit, or a sandbox such as Landlock "
+                        "that it must train without";
       if (!plan_.request.pipeline.continuous)
         fix += "; if its processes may be killed, " + sudden_exit_advice();
       throw failure(bound_.title() + " wrote a damaged raw profile, so counts are lost", fix,

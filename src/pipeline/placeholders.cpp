@@ -119,6 +119,10 @@ WorkloadUses uses_of(const Workload& workload) {
       uses.link_flags = uses.link_flags || name == "link_flags";
       return "";
     });
+  for (const std::string& name : uses.targets)
+    if (const std::string start = "${" + std::string(target_prefix) + name + "} ";
+        (texts.front() + " ").starts_with(start))
+      uses.started = name;
   return uses;
 }
 

@@ -3,6 +3,7 @@
 #include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/plan/layout.hpp"
 #include "pgo_build/support/error.hpp"
+#include "pgo_build/support/json.hpp"
 #include "pgo_build/support/runner.hpp"
 
 #include <algorithm>
@@ -172,6 +173,10 @@ void validate_folders(const Request& request) {
 } // namespace
 
 void validate(const Request& request) {
+  for (const std::string folder : {request.source, request.out})
+    if (Json::parse(to_text(Json(folder))) != folder)
+      throw bad_input("the path " + folder + " is not UTF-8, which the saved state must be",
+                      "rename that folder");
   validate_flags(request);
   validate_folders(request);
   validate_workloads(request);

@@ -130,7 +130,10 @@ Verdict verdict_on_stop(const RunReport& report) {
             .detail = "This page is replaced when the run ends. If pgo-build was killed, the same "
                       "command continues."};
   if (report.status == "interrupted")
-    return {.headline = "The run was interrupted", .next = {"run the same command to continue"}};
+    return {.headline = "The run was interrupted",
+            .next = {contains(report.command, " --fresh")
+                         ? "run the command without --fresh to continue"
+                         : "run the same command to continue"}};
   if (report.status != "ok")
     return verdict_on_failure(report);
   return {.headline = "Stopped as asked: nothing shipped", .concerns = concerns_of(report)};

@@ -10,6 +10,7 @@ namespace {
 
 Command strip_command(const fs::path& llvm_strip, const fs::path& file, const fs::path& stripped,
                       const fs::path& root) {
+  // `stripped` is relative, since LLVM takes a "%" in an output's path for a random digit.
   // llvm-strip's own default also removes notes, such as those of tracing probes and of BOLT.
   return {.args = {llvm_strip, "--strip-all-gnu", file, "-o", stripped}, .cwd = root};
 }
@@ -95,7 +96,8 @@ void strip_prefix(const Plan& plan, const Prefix& prefix, StepContext& context) 
       throw failure("the project strips " + name.string() +
                         ", and only llvm-strip can do that after BOLT",
                     "install llvm-strip, or use --bolt=off");
-    context.check(strip_command(llvm_strip, file, stripped, prefix.root), fix);
+    context.check(
+        strip_command(llvm_strip, file, fs::path("..") / stripped.filename(), prefix.root), fix);
     // Some strips rearrange what BOLT wrote, exit 0, and leave a program that crashes.
     if (hash_loaded_image(stripped) != hash_loaded_image(file))
       throw failure("stripping changed the code or data of " + name.string(), fix);

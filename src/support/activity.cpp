@@ -9,6 +9,7 @@ namespace {
 
 struct Threads {
   unsigned runnable = 0;
+  bool has_zombie = false;
   bool is_changing = false; ///< One has just ended, so its parent is about to run.
 };
 
@@ -25,6 +26,7 @@ void count_threads(const std::string& pid, Threads& threads) {
     std::getline(std::ifstream(task->path() / "stat"), status);
     const std::string_view state = trim(std::string_view(status).substr(status.rfind(')') + 1));
     threads.runnable += state.starts_with('R') ? 1 : 0;
+    threads.has_zombie = threads.has_zombie || state.starts_with('Z');
     threads.is_changing = threads.is_changing || state.empty();
   }
   threads.is_changing = threads.is_changing || gone;
@@ -40,12 +42,14 @@ void Activity::look_at(int pid) {
   ++looks;
   asleep += threads.runnable == 0 ? 1 : 0;
   parallel += threads.runnable > 1 ? 1 : 0;
+  unreaped += threads.has_zombie ? 1 : 0;
 }
 
 void Activity::add(const Activity& other) {
   looks += other.looks;
   asleep += other.asleep;
   parallel += other.parallel;
+  unreaped += other.unreaped;
 }
 
 bool Activity::only_computes() const {

@@ -30,8 +30,9 @@ ShellLine expand_shell_line(std::string_view line, const Placeholders& values);
 
 /// What a workload can reach, going by its kind and its placeholders.
 struct WorkloadUses {
-  Strings targets;   ///< The NAME of each ${target:NAME}, without repeats.
-  bool tree = false; ///< By ${build}, or since it runs the project's tests.
+  Strings targets;     ///< The NAME of each ${target:NAME}, without repeats.
+  std::string started; ///< The one of them with which its command begins, if any.
+  bool tree = false;   ///< By ${build}, or since it runs the project's tests.
   bool bin = false;
   bool jobs = false;
   bool link_flags = false;

@@ -9,6 +9,7 @@ struct Activity {
   unsigned looks = 0;
   unsigned asleep = 0;   ///< No thread ran or waited for a processor.
   unsigned parallel = 0; ///< Several did.
+  unsigned unreaped = 0; ///< A process had ended, and its parent had not yet waited for it.
 
   void look_at(int pid);
   void add(const Activity& other);

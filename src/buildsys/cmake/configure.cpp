@@ -10,6 +10,7 @@
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/engine/file_status.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -42,6 +43,19 @@ void check_targets_exist(const CodeModel& model, const Strings& targets, const f
                     suggestion.empty() ? "name a program or library that CMakeLists.txt adds"
                                        : fmt::format("did you mean \"{}\"?", suggestion));
   }
+}
+
+/// A project may give the program's name to its library.
+void check_can_start(const CodeModel& model, const std::string& name) {
+  if (!model.has(name) || model.target(name).type != TargetKind::StaticLibrary)
+    return;
+  Strings programs = model.target_names();
+  std::erase_if(programs, [&](const std::string& other) {
+    return model.target(other).type != TargetKind::Program;
+  });
+  throw bad_input(
+      fmt::format("a workload starts the target \"{}\", which is a static library", name),
+      "name a program in its place; the project has: " + join(programs, ", "));
 }
 
 /// True for a file that is in the out folder because of pgo-build, and no source of this stage.
@@ -78,7 +92,8 @@ struct Configure {
   Toolchain toolchain;
   Strings targets; ///< Each must exist.
   Strings optional_targets;
-  Paths included_files; ///< Read by the configure, and named by its arguments.
+  Strings started_targets; ///< By training workloads.
+  Paths included_files;    ///< Read by the configure, and named by its arguments.
   Paths linked_objects;
   std::optional<ProfileCopy> profile;
   ConfigureInputs::Place watched;
@@ -145,6 +160,8 @@ struct Configure {
 
     const CodeModel model(tree);
     check_targets_exist(model, targets, tree);
+    for (const std::string& name : started_targets)
+      check_can_start(model, name);
     Paths sources;
     model.for_each_needed(targets, [&](const Target& target) {
       check_target_layout(target, tree);
@@ -297,6 +314,9 @@ Configure configure_for(const CmakeSystem& system, const Plan& plan, const Stage
                       .included_files = system.included_files(spec.kind),
                       .linked_objects = stage.linked_objects,
                       .profile = profile_copy_of(plan, stage, results)};
+  if (plan.request.trains_pgo())
+    for (const Workload& workload : plan.request.pipeline.train)
+      append_new(configure.started_targets, {uses_of(workload).started});
   const Request& request = plan.request;
   // A large project's trace would take half a gigabyte. Its checkout has all that it reads.
   configure.traces = !plan.project->traits().is_llvm;
