@@ -23,6 +23,13 @@ std::string unmovable_function(std::string_view line) {
   return std::string(name.substr(0, name.find_first_of("/(")));
 }
 
+std::string advice_after(std::string_view line, const std::string& otherwise) {
+  if (!line.starts_with("BOLT-ERROR") || !contains(line, "is not unique"))
+    return otherwise;
+  return "lld gives all versions of a symbol one name, which BOLT refuses: link with GNU ld and "
+         "--lto=off, or add --bolt-optional";
+}
+
 } // namespace
 
 std::string bolt_profile_name(const std::string& target) {
@@ -59,13 +66,10 @@ Strings call_bolt(Command command, const std::string& target, const std::string&
   for (;;) {
     std::string function;
     bool has_veneers = false;
-    std::string advice;
+    std::string advice = fix;
     const auto read = [&](std::string_view line) {
       has_veneers = has_veneers || (line.starts_with("BOLT-ERROR") && contains(line, drop_veneers));
-      if (line.starts_with("BOLT-ERROR") && contains(line, "is not unique"))
-        advice =
-            "lld gives all versions of a symbol one name, which BOLT refuses: link with GNU ld "
-            "and --lto=off, or add --bolt-optional";
+      advice = advice_after(line, advice);
       if (function.empty())
         function = unmovable_function(line);
       if (on_line)
@@ -84,7 +88,7 @@ Strings call_bolt(Command command, const std::string& target, const std::string&
       }
       if (function.empty() || contains(skipped, function) || skipped.size() == most_skipped)
         throw failure(fmt::format("BOLT failed on \"{}\": {}", target, error.what()),
-                      advice.empty() ? error.fix : advice, error.evidence);
+                      error.kind == Error::Kind::OutOfRoom ? error.fix : advice, error.evidence);
       skipped.push_back(function);
       command.args.push_back("--skip-funcs=" + replace_all(function, "$", "\\$") + "(/.*)?");
     }
