@@ -93,6 +93,7 @@ public:
 
   void begin(StepContext& context) override {
     forget(context);
+    last_progress_ = std::chrono::steady_clock::now();
     if (continuous)
       renamer_ = std::jthread([this](const std::stop_token& stop) {
         for (; !stop.stop_requested(); std::this_thread::sleep_for(Seconds(0.0005)))
@@ -136,6 +137,8 @@ public:
 
   /// Repeats the workload without the counters.
   Error explain(Error error, StepContext& context) override {
+    if (is_deadlocked_)
+      return deadlock();
     Recorder none;
     if (run_workload(without_counters(), none, context).failure) {
       error.evidence.emplace_back("it fails on the optimized build without BOLT's counters too");
@@ -156,10 +159,15 @@ private:
     now.look_at(process.pid());
     if (now.asleep == 0 || now.unreaped == 0)
       last_progress_ = std::chrono::steady_clock::now();
-    else if (std::chrono::steady_clock::now() - last_progress_ > patience)
-      throw failure(bound.title() + R"( hangs, since under "continuous" BOLT keeps a program's )"
-                                    "output open until its parent has waited for it",
-                    R"(leave out "continuous", send the output to a file, or use --bolt=perf)");
+    is_deadlocked_ = std::chrono::steady_clock::now() - last_progress_ > patience;
+    if (is_deadlocked_)
+      throw deadlock();
+  }
+
+  [[nodiscard]] Error deadlock() const {
+    return failure(bound.title() + R"( hangs, since under "continuous" BOLT keeps a program's )"
+                                   "output open until its parent has waited for it",
+                   R"(leave out "continuous", send the output to a file, or use --bolt=perf)");
   }
 
   [[nodiscard]] BoundWorkload without_counters() const {
@@ -212,7 +220,8 @@ private:
 
   std::map<std::string, RawFolder> folders_;
   std::uint64_t renamed_ = 0;
-  std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
+  bool is_deadlocked_ = false;
+  std::chrono::steady_clock::time_point last_progress_;
   std::jthread renamer_;
 };
 
