@@ -2,6 +2,7 @@
 
 #include "pgo_build/cmake/build_tool.hpp"
 #include "pgo_build/cmake/variables.hpp"
+#include "pgo_build/support/hash.hpp"
 
 #include <fmt/format.h>
 
