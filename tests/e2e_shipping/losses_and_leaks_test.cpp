@@ -1,6 +1,7 @@
 // Nothing of the user's is deleted, written to or given away.
 #include "harness/matchers.hpp"
 #include "harness/project.hpp"
+#include "harness/shipped.hpp"
 #include "pgo_build/support/confinement.hpp"
 
 namespace pgo_build::test {
