@@ -11,6 +11,9 @@ namespace {
 /// More folders than any path has, which leaves a file's base name.
 constexpr const char* strip_all_folders = "-static-func-strip-dirname-prefix=999";
 
+/// The keys that an upkeep keeps, besides the flags in "stages".
+const Strings recipe_keys{"lto", "allocator", "non_pie", "static_cxx", "partial_training"};
+
 Strings program_link_options(const Pipeline& pipeline) {
   Strings options;
   if (pipeline.non_pie)
@@ -91,7 +94,7 @@ Json exported_settings(const Plan& plan, const ProfilePlaces& places, const Buil
   Flags others{.compile = own.cflags, .link = own.ldflags};
   others.add(lto_flags(compiler, pipeline.lto, ""));
   std::erase(others.link, "-Wl,--thinlto-cache-dir=");
-  if (pipeline.lto == LtoMode::Thin || pipeline.lto == LtoMode::Full)
+  if (does_lto(pipeline.lto))
     append(others.link, compiler.is_clang() ? profile.lto_link : Strings{"-flto=auto"});
   if (compiler.is_clang())
     others.link.emplace_back("-Qunused-arguments");
@@ -118,7 +121,7 @@ Json exported_settings(const Plan& plan, const ProfilePlaces& places, const Buil
 Json exported_recipe(const Request& request, const Json& former) {
   Json recipe = Json::object();
   const Keys& keys = request.document.keys;
-  for (const char* key : {"lto", "allocator", "non_pie", "static_cxx", "partial_training"})
+  for (const std::string& key : recipe_keys)
     if (keys.contains(key))
       recipe[key] = Json::parse(keys[key].dump());
   // The user's own flags are in the pipeline file, where they may change. A search's are not.
@@ -137,8 +140,7 @@ void keep_recipe_of(const Json& origin, Document& document) {
                           ? Keys::parse(origin["recipe"].dump())
                           : recipe_in_settings(origin.value("settings", Json::object()));
   for (const auto& [key, value] : recipe.items())
-    if (!document.has(key) &&
-        contains(split("lto allocator non_pie static_cxx partial_training stages", ' '), key))
+    if (!document.has(key) && (contains(recipe_keys, key) || key == "stages"))
       document.keys[key] = value;
 }
 

@@ -23,10 +23,10 @@ std::string makefile_in(const fs::path& folder) {
 
 /// Those of the top makefile and of the files beside it that it may include.
 Strings makefile_lines(const fs::path& folder) {
+  const std::string makefile = makefile_in(folder);
   Strings lines;
   for (const std::string& name : names_in(folder))
-    if ((name == makefile_in(folder) || name.ends_with(".mk")) &&
-        fs::is_regular_file(folder / name))
+    if ((name == makefile || name.ends_with(".mk")) && fs::is_regular_file(folder / name))
       append(lines, split(read_file(folder / name), '\n'));
   return lines;
 }
@@ -54,15 +54,10 @@ bool has_rule(const Strings& lines, const std::string& goal) {
   });
 }
 
-/// The value of the last NAME=VALUE among `args`, or of NAME VALUE if it is an option.
+/// The last of `option_values`; empty if there is none.
 std::string argument(const Strings& args, const std::string& name) {
-  std::string value;
-  for (std::size_t i = 0; i < args.size(); ++i)
-    if (args[i].starts_with(name + "="))
-      value = args[i].substr(name.size() + 1);
-    else if (args[i] == name && name.starts_with('-') && i + 1 < args.size())
-      value = args[i + 1];
-  return value;
+  const Strings values = option_values(args, name);
+  return values.empty() ? "" : values.back();
 }
 
 /// What the user gives a variable, apart from the environment.
@@ -113,12 +108,9 @@ public:
           !words.empty() && !contains(usual, words[0]) && !find_program(words[0]).empty();
       return chooses ? Strings{words[0]} : Strings();
     };
-    const Strings cc = words_of("CC", {"cc", "gcc"});
-    const Strings cxx = words_of("CXX", {"c++", "g++"});
-    CompilerChoice choice{.cc = cc.empty() ? "" : cc[0],
-                          .cxx = cxx.empty() ? "" : cxx[0],
-                          .flags = {cc.begin() + (cc.empty() ? 0 : 1), cc.end()},
-                          .names_system = !host.empty()};
+    CompilerChoice choice =
+        choice_of_commands(words_of("CC", {"cc", "gcc"}), words_of("CXX", {"c++", "g++"}));
+    choice.names_system = !host.empty();
     append(choice.flags,
            shell_split(environment("CFLAGS") + " " + given_value(settings, "CFLAGS")));
     return choice;

@@ -8,17 +8,6 @@
 namespace pgo_build {
 namespace {
 
-/// The values of an option among `args`, written with "=" or apart.
-Strings option_values(const Strings& args, const std::string& option) {
-  Strings values;
-  for (std::size_t i = 0; i < args.size(); ++i)
-    if (args[i].starts_with(option + "="))
-      values.push_back(args[i].substr(option.size() + 1));
-    else if (args[i] == option && i + 1 < args.size())
-      values.push_back(args[i + 1]);
-  return values;
-}
-
 /// The options that the user sets, in either way.
 Definitions user_options(const ProjectSettings& settings) {
   Definitions options;
@@ -62,13 +51,10 @@ public:
 
   [[nodiscard]] CompilerChoice compiler(const ProjectSettings& settings) const override {
     const MachineFiles machine = machine_files(settings);
-    const Strings cc = own_compiler(settings, "c", "CC");
-    const Strings cxx = own_compiler(settings, "cpp", "CXX");
-    CompilerChoice choice{.cc = cc.empty() ? "" : cc[0],
-                          .cxx = cxx.empty() ? "" : cxx[0],
-                          .flags = {cc.begin() + (cc.empty() ? 0 : 1), cc.end()},
-                          .emulator = machine["exe_wrapper"],
-                          .names_system = is_cross(settings)};
+    CompilerChoice choice =
+        choice_of_commands(own_compiler(settings, "c", "CC"), own_compiler(settings, "cpp", "CXX"));
+    choice.emulator = machine["exe_wrapper"];
+    choice.names_system = is_cross(settings);
     append(choice.flags, machine["c_args"]);
     append(choice.flags,
            shell_split(environment("CFLAGS") + " " + user_options(settings)["c_args"]));

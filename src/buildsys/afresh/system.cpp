@@ -36,6 +36,22 @@ Strings compiler_words(Strings words) {
   return words;
 }
 
+CompilerChoice choice_of_commands(const Strings& cc, const Strings& cxx) {
+  return {.cc = cc.empty() ? "" : cc[0],
+          .cxx = cxx.empty() ? "" : cxx[0],
+          .flags = {cc.begin() + (cc.empty() ? 0 : 1), cc.end()}};
+}
+
+Strings option_values(const Strings& args, const std::string& name) {
+  Strings values;
+  for (std::size_t i = 0; i < args.size(); ++i)
+    if (args[i].starts_with(name + "="))
+      values.push_back(args[i].substr(name.size() + 1));
+    else if (args[i] == name && name.starts_with('-') && i + 1 < args.size())
+      values.push_back(args[i + 1]);
+  return values;
+}
+
 AfreshSystem::AfreshSystem(const Request& request, const Tools& tools,
                            std::unique_ptr<Adapter> adapter)
     : request_(request), tools_(tools), adapter_(std::move(adapter)),

@@ -81,5 +81,9 @@ std::unique_ptr<Adapter> make_adapter(const fs::path& source);
 
 /// The words of a value such as CC="ccache gcc -m32", from the compiler on.
 Strings compiler_words(Strings words);
+/// From the `compiler_words` for C and for C++, either of which may be empty.
+CompilerChoice choice_of_commands(const Strings& cc, const Strings& cxx);
+/// The value of each NAME=VALUE among `args`, and of each NAME VALUE if that is an option.
+Strings option_values(const Strings& args, const std::string& name);
 
 } // namespace pgo_build
