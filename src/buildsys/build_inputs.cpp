@@ -83,9 +83,16 @@ std::string BuildInputs::before_build(const OutFolder& out) {
       setup_differs("compile", place_.setup.compile) || setup_differs("link", place_.setup.link) ||
       setup_differs("configure", revision())) {
     const Dependencies graph = read_dependencies(place_.generator, place_.tree);
-    reason = delete_outdated(graph, changes, out);
-    if (is_new_checkout)
+    const std::vector<Outdated> outdated = find_outdated(graph, changes);
+    // A generated header that is deleted comes back with a new date, and often the same contents.
+    const auto generates = [&](const Outdated& stale) {
+      return graph.files[stale.rule->outputs.front()].is_generated;
+    };
+    if (is_new_checkout || std::ranges::any_of(outdated, generates))
       vouch_for_outputs(graph, recovered_ ? began_ : as_time(known_["setup"]["time"]), vouchers());
+    for (const Outdated& stale : outdated)
+      if (graph.delete_outputs(*stale.rule, out) && reason.empty())
+        reason = stale.why;
     has_only_new_dates_ = is_new_checkout && changes.empty() && reason.empty();
     if (reason.empty() && !changes.empty())
       reason = changes.begin()->second;
@@ -130,19 +137,17 @@ std::string BuildInputs::why_outdated(const Dependencies& graph, const Dependenc
   return "";
 }
 
-std::string BuildInputs::delete_outdated(const Dependencies& graph, const Changes& changes,
-                                         const OutFolder& out) {
+std::vector<BuildInputs::Outdated> BuildInputs::find_outdated(const Dependencies& graph,
+                                                              const Changes& changes) {
   std::vector<const std::string*> by_id;
   by_id.reserve(graph.files.size());
   for (const Dependencies::File& file : graph.files)
     by_id.push_back(changes.contains(file.path) ? &changes.at(file.path) : nullptr);
-  std::string reason;
-  for (const Dependencies::Rule& rule : graph.rules) {
-    const std::string why = why_outdated(graph, rule, by_id);
-    if (!why.empty() && graph.delete_outputs(rule, out) && reason.empty())
-      reason = why;
-  }
-  return reason;
+  std::vector<Outdated> outdated;
+  for (const Dependencies::Rule& rule : graph.rules)
+    if (std::string why = why_outdated(graph, rule, by_id); !why.empty())
+      outdated.push_back({&rule, std::move(why)});
+  return outdated;
 }
 
 bool BuildInputs::did_only_renew_dates() const {

@@ -1,5 +1,6 @@
 // Steps whose inputs no tool lists run again, and what comes out the same rebuilds nothing.
 #include "harness/matchers.hpp"
+#include "pgo_build/journal/journal.hpp"
 
 #include <fmt/format.h>
 #include <thread>
@@ -149,14 +150,35 @@ TEST_F(WholeRun, AFetchedBranchIsFollowedAndKeptWhenOutOfReach) {
   EXPECT_THAT(offline.err, HasSubstr("The branch main of dep cannot be reached"));
 }
 
+TEST_F(WholeRun, AHeaderThatIsGeneratedAgainRecompilesOnlyIfItDiffers) {
+  const fs::path script = project.scratch / "make.sh";
+  cmake("add_custom_command(OUTPUT value.h COMMAND sh " + script.string() + R"( DEPFILE value.d)
+         target_sources(app PRIVATE value.h))");
+  const auto compiled_with = [&](const std::string& value, const std::string& comment) {
+    write_file(script,
+               fmt::format("echo '#define VALUE \"{}\"' >value.h; echo value.h: {} >value.d # {}",
+                           value, (project.source / "main.c").string(), comment));
+    fs::last_write_time(script, fs::last_write_time(project.source / "main.c"));
+    project.succeed({"--until", "instrumented.build"});
+    EXPECT_EQ(printed(), value);
+    const Journal journal(project.out / "instrumented");
+    return fs::last_write_time(journal.entry_file(journal.compiles().at(0).output));
+  };
+  const auto first = compiled_with("one", "");
+  EXPECT_TRUE(compiled_with("one", "edited") == first);
+  EXPECT_TRUE(compiled_with("two", "edited") != first);
+}
+
 TEST_F(WholeRun, ThinLtosCacheKeepsNoOldCopyOfAnEmbeddedFile) {
   project.write("include/value.h", R"(__asm__(".section .rodata\ntext: .incbin \"" FILE_NAME
                                               "\"\n.byte 0\n.text");
                                       extern const char text[];
                                       #define VALUE text)");
   cmake(R"(target_compile_definitions(app PRIVATE FILE_NAME="${CMAKE_SOURCE_DIR}/text"))");
-  for (const std::string value : {"one", "two"}) {
+  for (const std::string value : {"one", "two", "in a new checkout"}) {
     project.write("text", value);
+    if (value == "in a new checkout")
+      project.edit("CMakeLists.txt", "app", "app");
     project.succeed({"--lto=thin"});
     EXPECT_EQ(printed("final/bin/app"), value);
   }

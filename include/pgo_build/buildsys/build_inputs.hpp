@@ -44,6 +44,10 @@ private:
   /// By path, such as "main.c changed".
   using Changes = std::map<std::string, std::string>;
   using Setup = std::map<std::string, std::string>;
+  struct Outdated {
+    const Dependencies::Rule* rule = nullptr;
+    std::string why;
+  };
 
   [[nodiscard]] fs::path marker() const { return place_.store.string() + ".running"; }
   [[nodiscard]] std::string revision() const;
@@ -52,8 +56,8 @@ private:
   [[nodiscard]] bool is_left_to_tool(const std::string& path);
   [[nodiscard]] std::string why_outdated(const Dependencies& graph, const Dependencies::Rule& rule,
                                          const std::vector<const std::string*>& changes);
-  std::string delete_outdated(const Dependencies& graph, const Changes& changes,
-                              const OutFolder& out);
+  [[nodiscard]] std::vector<Outdated> find_outdated(const Dependencies& graph,
+                                                    const Changes& changes);
   void keep_dates_of_rewritten_files(const Changes& changes);
   [[nodiscard]] Setup setup_at(std::int64_t time) const;
   void record(bool was_killed, Setup setup);

@@ -31,8 +31,10 @@ bool delete_doubtful_outputs(const Dependencies& graph, const OutFolder& out) {
   bool deleted = false;
   for (const Dependencies::Rule* rule : find_embedding_compiles(graph))
     deleted = graph.delete_outputs(*rule, out) || deleted;
+  // Under LTO it is the link that reads an embedded file, and the bitcode stays the same.
+  const bool embeds = deleted;
   for (const Dependencies::Rule& rule : graph.rules)
-    if (rule.has_link_commands)
+    if (rule.has_link_commands || (embeds && graph.links(rule)))
       deleted = graph.delete_outputs(rule, out) || deleted;
   return deleted;
 }
