@@ -117,7 +117,7 @@ void plan_coverage(Plan& plan, const Tree& tree, const Profile& profile,
                    const RecorderMaker& recorder) {
   const Request& request = plan.request;
   if (request.pipeline.benchmark.empty() || request.measure.times_training ||
-      !request.optimized_build || !request.pgo.is_reviewed)
+      request.measure.against_reference || !request.optimized_build || !request.pgo.is_reviewed)
     return;
   const std::string id = "profile.coverage";
   CompareWithTraining compare{.training = profile.file,

@@ -35,6 +35,16 @@ TEST(LlvmRelease, IsTimedAgainstAnInstalledStage1) {
               HasSubstr(installed_llvm() + "/bin/clang++"));
 }
 
+TEST(LlvmRelease, IsAuditedAndItsUnaskedBenchmarksAreOnlyTimed) {
+  Checkout checkout;
+  checkout.timed = true;
+  const std::string graph = checkout.run({"--stage1-dir", installed_llvm(), "--graph"}).out;
+  EXPECT_THAT(graph, HasSubstr("benchmark.debug"));
+  EXPECT_THAT(graph, HasSubstr("optimized.audit"));
+  EXPECT_THAT(graph, Not(HasSubstr("profile.coverage")));
+  EXPECT_THAT(graph, Not(HasSubstr("profile.reach")));
+}
+
 TEST(LlvmRelease, PassesItsTestsOnTheVeryFilesThatShip) {
   const Checkout checkout;
   const fs::path tests = checkout.root / "clang/test";

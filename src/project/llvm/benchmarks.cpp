@@ -19,7 +19,6 @@ void time_against_stage1(Request& request) {
          .base = request.source,
          .allow_failure = true});
   request.measure.against_reference = true;
-  request.pgo.is_reviewed = false;
 }
 
 } // namespace pgo_build
