@@ -14,7 +14,7 @@ namespace pgo_build {
 namespace {
 
 // Every figure here is for a tree of this many sources: LLVM 19 with the X86 backend. Scaled to
-// LLVM 22, they give about what docs/performance.md measures there.
+// LLVM 22, they give about 1.6 times what docs/performance.md measures there.
 constexpr double reference_sources = 2550;
 
 std::string rough_duration(double seconds) {
