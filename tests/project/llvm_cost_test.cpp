@@ -13,7 +13,7 @@ TEST(LlvmCost, IsNearThatOfTheRealBenchmarkPipeline) {
                            .baseline = true,
                            .lto = LtoMode::Thin,
                            .bolt = BoltMode::Instrument};
-  constexpr double measured = 17'787 + 9'536; // The product and the baseline, on a slow EPYC.
+  constexpr double measured = 17'787 + 9'536; // Product and baseline, without simplified bitcode.
   EXPECT_NEAR(estimate_cost(work).cpu_seconds, measured, 0.15 * measured);
 }
 
