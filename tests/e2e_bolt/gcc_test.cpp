@@ -38,7 +38,7 @@ TEST(Gcc, WeightsChangeTheCodeAndAStaleFunctionIsNamedEvenByALaterRun) {
               testing::AllOf(testing::Gt(0.2), testing::Lt(0.8)));
 
   project.write("main.c", "int main(void) { return 0; }\n");
-  EXPECT_THAT(project.run(stored), ExitsSaying(1, "another program"));
+  EXPECT_TRUE(ends_with(project.run(stored), 1, {"another program"}));
 }
 
 TEST(Gcc, CountsALibraryThatAnotherLibraryLinks) {
@@ -109,12 +109,12 @@ TEST(Gcc, RefusesByNameWhatItCannotDo) {
   const Project project;
   project.pipeline(R"({"contextual_roots": ["work"]})");
   for (const std::string mode : {"cs", "sample", "contextual"})
-    EXPECT_THAT(project.run({"--compiler=gcc", "--pgo", mode}), ExitsSaying(2, "--pgo " + mode));
+    EXPECT_TRUE(ends_with(project.run({"--compiler=gcc", "--pgo", mode}), 2, {"--pgo " + mode}));
   const fs::path of_clang = project.scratch.write("clang.proftext", ":ir\nwork\n1\n1\n9\n\n");
-  EXPECT_THAT(project.run({"--compiler=gcc", "--use-profile", of_clang}),
-              ExitsSaying(2, "instrumentation"));
+  EXPECT_TRUE(ends_with(project.run({"--compiler=gcc", "--use-profile", of_clang}), 2,
+                        {"instrumentation"}));
   project.pipeline(R"({"continuous": true})");
-  EXPECT_THAT(project.run({"--compiler=gcc"}), ExitsSaying(2, "\"continuous\""));
+  EXPECT_TRUE(ends_with(project.run({"--compiler=gcc"}), 2, {"\"continuous\""}));
 }
 
 } // namespace

@@ -42,7 +42,7 @@ int main)");
 TEST_F(BoltInput, AStaticLibraryAloneIsRefusedBeforeItIsBuiltButAutoGoesOnWithoutBolt) {
   split_into_library(project, "STATIC", "");
   project.pipeline(R"({"targets": ["work"], "helpers": ["app"], "pgo": "ir"})");
-  EXPECT_THAT(project.run(), ExitsSaying(2, "no target is a program"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"no target is a program"}));
   EXPECT_FALSE(fs::exists(project.out / "instrumented/libwork.a"));
 
   const Ran ran = project.succeed({"--bolt=auto"});
@@ -57,8 +57,8 @@ TEST_F(BoltInput, DebugInfoStaysRightOrIsRefused) {
   target_compile_options(${form} PRIVATE -g -${form})
 endforeach()
 target_link_options(gz PRIVATE -gz))");
-  EXPECT_THAT(project.run({"--target=gdwarf64", "--train=${target:gdwarf64} 9"}),
-              ExitsSaying(2, "BOLT damages 64-bit debug info"));
+  EXPECT_TRUE(ends_with(project.run({"--target=gdwarf64", "--train=${target:gdwarf64} 9"}), 2,
+                        {"BOLT damages 64-bit debug info"}));
   project.pipeline(R"({"targets": ["gz", "gsplit-dwarf"], "train": [{"shell":
     "${target:gz} 9; ${target:gsplit-dwarf} 9"}]})");
   EXPECT_THAT(project.succeed().warnings(), Not(HasSubstr("debug")));
@@ -71,7 +71,7 @@ target_link_options(gz PRIVATE -gz))");
 
 TEST_F(BoltInput, AStaticProgramIsRefusedBeforeItIsBuiltUnlessItIsSampled) {
   project.cmake("add_executable(app main.c)\ntarget_link_libraries(app -static)");
-  EXPECT_THAT(project.run(), ExitsSaying(2, "--bolt=perf"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"--bolt=perf"}));
   EXPECT_FALSE(fs::exists(project.out / "optimized/app"));
   project.edit("pgo-build.json", "1000", "40000000");
   project.succeed({"--bolt=perf"});
@@ -82,7 +82,7 @@ TEST_F(BoltInput, AStaticProgramIsRefusedBeforeItIsBuiltUnlessItIsSampled) {
 TEST_F(BoltInput, GoldWorksUnlessItCollectsSections) {
   project.cmake("add_executable(app main.c)\n"
                 "target_link_options(app PRIVATE -fuse-ld=gold LINKER:-O1,--gc-sections)");
-  EXPECT_THAT(project.run(), ExitsSaying(2, "--gc-sections, and gold"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"--gc-sections, and gold"}));
   project.edit("CMakeLists.txt", ",--gc-sections", "");
   project.succeed();
   EXPECT_TRUE(is_bolted(final / "bin/app"));
@@ -103,14 +103,14 @@ TEST_F(BoltInput, AStaleProfileIsMatchedToChangedCodeOnlyWhenThatIsAskedFor) {
   const fs::path stored = project.scratch / "stored";
   fs::rename(project.out / "bolt_profile", stored);
   project.edit("main.c", "  if (mode == 1) {", "  if (seen == 77) note(5);\n  if (mode == 1) {");
-  EXPECT_THAT(project.run({"--use-bolt-profile", stored}), ExitsSaying(1, "stale"));
+  EXPECT_TRUE(ends_with(project.run({"--use-bolt-profile", stored}), 1, {"stale"}));
   project.succeed({"--use-bolt-profile", stored, "--bolt-infer-stale"});
   EXPECT_THAT(read_file(project.out / "logs/bolt.optimize.log"),
               HasSubstr("inferred profile for 1"));
   EXPECT_EQ(printed(final / "bin/app"), printed(project.out / "optimized/app"));
   fs::remove(stored / "app.yaml");
-  EXPECT_THAT(project.run({"--use-bolt-profile", stored, "--bolt-infer-stale"}),
-              ExitsSaying(2, "app.yaml"));
+  EXPECT_TRUE(ends_with(project.run({"--use-bolt-profile", stored, "--bolt-infer-stale"}), 2,
+                        {"app.yaml"}));
 }
 
 } // namespace

@@ -88,7 +88,7 @@ TEST_P(AnyBuilder, PlainSamplesChangeTheCode) {
   EXPECT_EQ(printed(project.out / "final/bin/app"), printed(project.built("instrumented")));
 
   const fs::path other = project.scratch.write("other.prof", "parse:900:10\n 1: 900\n");
-  EXPECT_THAT(project.run({"--use-profile", other}), ExitsSaying(1, "another program"));
+  EXPECT_TRUE(ends_with(project.run({"--use-profile", other}), 1, {"another program"}));
 }
 
 TEST(SampleMode, BranchStacksGiveTrueCounts) {
@@ -143,10 +143,10 @@ TEST(ContextualMode, RefusesAnOldCompilerAndUselessRoots) {
   const Project project(22);
   write_two_callers(project);
   project.pipeline(R"({"pgo": "contextual", "contextual_roots": ["serve", "idel"]})");
-  EXPECT_THAT(project.run({"--compiler", llvm_tool(19, "clang")}), ExitsSaying(2, "22 or later"));
-  EXPECT_THAT(project.run(), ExitsSaying(1, "\"idel\" is no function"));
+  EXPECT_TRUE(ends_with(project.run({"--compiler", llvm_tool(19, "clang")}), 2, {"22 or later"}));
+  EXPECT_TRUE(ends_with(project.run(), 1, {"\"idel\" is no function"}));
   project.pipeline(R"({"contextual_roots": ["serve", "idle"]})");
-  EXPECT_THAT(project.run(), ExitsSaying(1, "\"idle\" never ran"));
+  EXPECT_TRUE(ends_with(project.run(), 1, {"\"idle\" never ran"}));
   EXPECT_FALSE(fs::exists(project.out / "pgo_profile.prof"));
 }
 
@@ -169,12 +169,12 @@ TEST(StoredProfiles, AreWeightedMergedShownAndRefusedWhenTooNew) {
   EXPECT_EQ(largest_count(sum, "work"), 4000U);
   const fs::path bolt = project.scratch.write("app.fdata", "1 main 4 1 work 0 0 9\n");
   for (const std::string& wrong : {"--weighted-input=0," + stored.string(), bolt.string()})
-    EXPECT_THAT(profile_command({"merge", stored, wrong, "-o", sum}), ExitsSaying(2, "fix: "));
+    EXPECT_TRUE(ends_with(profile_command({"merge", stored, wrong, "-o", sum}), 2, {"fix: "}));
   EXPECT_EQ(largest_count(sum, "work"), 4000U);
-  EXPECT_THAT(profile_command({"show", project.scratch / "absent"}), ExitsSaying(2, "absent"));
+  EXPECT_TRUE(ends_with(profile_command({"show", project.scratch / "absent"}), 2, {"absent"}));
 
   const Project older(19);
-  EXPECT_THAT(older.run({"--use-profile", stored}), ExitsSaying(2, "llvm-profdata merge --text"));
+  EXPECT_TRUE(ends_with(older.run({"--use-profile", stored}), 2, {"llvm-profdata merge --text"}));
   EXPECT_FALSE(fs::exists(older.out / "optimized/app"));
 }
 

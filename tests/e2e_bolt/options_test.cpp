@@ -50,7 +50,7 @@ until [ "$(find "$2" -name 'process*' | wc -l)" -lt 100 ]; do sleep 0.1; done)sh
   project.succeed();
   EXPECT_EQ(largest_count(profile, "main"), 9000U);
   fs::remove(project.source / "kept/app.fdata");
-  EXPECT_THAT(project.run(), ExitsSaying(2, "app.fdata"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"app.fdata"}));
 }
 
 TEST(BoltTraining, CountsWhatABuildRunsButNotItsConfigure) {
@@ -109,7 +109,7 @@ install(PROGRAMS $<TARGET_FILE:app> DESTINATION bin RENAME tool))");
 TEST(BoltRefusals, NamesAStrippedLinkBeforeCompiling) {
   const Project project;
   project.cmake("add_executable(app main.c)\ntarget_link_options(app PRIVATE -s)");
-  EXPECT_THAT(project.run({"--bolt=instrument"}), ExitsSaying(2, "--strip"));
+  EXPECT_TRUE(ends_with(project.run({"--bolt=instrument"}), 2, {"--strip"}));
   EXPECT_FALSE(fs::exists(project.out / "instrumented/app"));
 
   const Ran optional = project.succeed({"--bolt=instrument", "--bolt-optional"});
@@ -133,7 +133,7 @@ TEST(BoltRefusals, LbrNeedsTheHardwareButItsDryRunDoesNot) {
   for (const char* part : {"--branch-filter=any,u", "--aggregate-only", "-reorder-blocks=ext-tsp"})
     EXPECT_THAT(dry.out, HasSubstr(part));
   EXPECT_FALSE(fs::exists(project.out));
-  EXPECT_THAT(project.run({"--bolt=lbr"}), ExitsSaying(2, "--bolt=instrument or --bolt=perf"));
+  EXPECT_TRUE(ends_with(project.run({"--bolt=lbr"}), 2, {"--bolt=instrument or --bolt=perf"}));
   EXPECT_FALSE(fs::exists(project.out / "instrumented"));
   EXPECT_THAT(project.succeed({"--bolt=auto", "--dry-run"}).out, HasSubstr(" -instrument "));
 }
@@ -146,9 +146,9 @@ TEST(BoltOptional, ShipsTheBuildFromBeforeAFailingOrMissingBolt) {
       write_script(project, "llvm-bolt",
                    "case $* in *-data=*) echo out of luck; exit 1; esac\nexec " +
                        llvm_tool(19, "llvm-bolt").string() + " \"$@\"");
-  EXPECT_THAT(project.run({"--llvm-bolt", failing}), ExitsSaying(1, "out of luck"));
+  EXPECT_TRUE(ends_with(project.run({"--llvm-bolt", failing}), 1, {"out of luck"}));
   EXPECT_FALSE(fs::exists(project.out / "final"));
-  EXPECT_THAT(project.run({"--llvm-bolt=no-such-bolt"}), ExitsSaying(2, "no-such-bolt"));
+  EXPECT_TRUE(ends_with(project.run({"--llvm-bolt=no-such-bolt"}), 2, {"no-such-bolt"}));
   for (const std::string& bolt : {failing, std::string("no-such-bolt")}) {
     const Ran ran =
         project.succeed({"--llvm-bolt", bolt, "--bolt-optional", "--benchmark-time=0.01"});
@@ -179,12 +179,12 @@ TEST(StoredBoltProfile, RebuildsTheSameBytesElsewhereAndRefusesWhatDoesNotFit) {
     write_file(stored / "app.fdata", profile);
     return second.run(args);
   };
-  EXPECT_THAT(run_with(""), ExitsSaying(2, "empty"));
-  EXPECT_THAT(run_with("1 parse 4 1 scan 0 0 900\n"), ExitsSaying(1, "unrelated"));
-  EXPECT_THAT(run_with("1 main 3 1 main 5 0 900\n1 work 1 1 work 7 0 900\n"),
-              ExitsSaying(1, "stale"));
-  EXPECT_THAT(run_with("no_lbr cpu-clock:u:\n1 main 4000 900\n1 work 0 10\n"),
-              ExitsSaying(1, "stale"));
+  EXPECT_TRUE(ends_with(run_with(""), 2, {"empty"}));
+  EXPECT_TRUE(ends_with(run_with("1 parse 4 1 scan 0 0 900\n"), 1, {"unrelated"}));
+  EXPECT_TRUE(
+      ends_with(run_with("1 main 3 1 main 5 0 900\n1 work 1 1 work 7 0 900\n"), 1, {"stale"}));
+  EXPECT_TRUE(
+      ends_with(run_with("no_lbr cpu-clock:u:\n1 main 4000 900\n1 work 0 10\n"), 1, {"stale"}));
   EXPECT_TRUE(shipped == read_file(second.out / "final/bin/app"));
 
   // One function of two no longer fits. That matters if it ran much, or if the user says so.
@@ -196,10 +196,10 @@ TEST(StoredBoltProfile, RebuildsTheSameBytesElsewhereAndRefusesWhatDoesNotFit) {
     append(all, more);
     return second.run(all);
   };
-  EXPECT_THAT(with_misfit("900000", {}), ExitsSaying(1, "stale"));
+  EXPECT_TRUE(ends_with(with_misfit("900000", {}), 1, {"stale"}));
   EXPECT_EQ(with_misfit("900000", {"--bolt-arg=-stale-threshold=60"}).exit_code, 0);
   EXPECT_EQ(with_misfit("1", {}).exit_code, 0);
-  EXPECT_THAT(with_misfit("1", {"--bolt-arg=-stale-threshold=20"}), ExitsSaying(1, "stale"));
+  EXPECT_TRUE(ends_with(with_misfit("1", {"--bolt-arg=-stale-threshold=20"}), 1, {"stale"}));
 }
 
 } // namespace

@@ -166,9 +166,13 @@ TEST_P(EachBolt, KeepsTheCountsOfAKilledServiceOnlyWhenContinuous) {
   project.edit("main.c", "return 0;", waits_to_be_killed);
   project.pipeline(R"({"train": [{"name": "server", "run": ["true"], "service":
     {"run": ["${target:app}", "1000"], "ready": ["test", "-e", "ready"]}}]})");
-  EXPECT_THAT(project.run(), ExitsSaying(1, "continuous"));
-  // The client is a second process of the same program, and ends by _exit.
-  project.edit("main.c", "fclose(", "if (argc > 2) usleep(200000), _exit(0);\n  fclose(");
+  EXPECT_TRUE(ends_with(project.run(), 1, {"continuous"}));
+  // The client is a second process of the same program. It ends by _exit, once the child that
+  // writes its counts has started and gone to sleep.
+  project.edit("main.c", "fclose(", R"c(if (argc > 2)
+    _exit(system("for child in $(pgrep -P $PPID); do test $child = $$ || "
+                 "until grep -q sleeping /proc/$child/status; do :; done; done"));
+  fclose()c");
   project.edit("pgo-build.json", "\"true\"", R"("${target:app}", "20", "client")");
   project.pipeline(R"({"continuous": true})");
   EXPECT_EQ(project.succeed().warnings(), "");

@@ -12,16 +12,9 @@ protected:
     fs::rename(project.source / "main.c", project.source / "main.cpp");
     project.cmake("add_executable(app main.cpp)", "CXX");
     project.write(".gitignore", "*.prof*\n");
-    git({"init", "--quiet", "--initial-branch=main"});
-    git({"init", "--quiet", "--bare", remote});
-    git({"remote", "add", "origin", remote});
-    git({"add", "."});
-    git({"-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "--quiet", "-mFirst"});
-  }
-
-  std::string git(Strings args) const {
-    args.insert(args.begin(), "git");
-    return output_of({.args = args, .cwd = project.source});
+    commit_all(project.source);
+    git(project.source, {"init", "--quiet", "--bare", remote});
+    git(project.source, {"remote", "add", "origin", remote});
   }
 
   [[nodiscard]] Ran job(Strings args) const {
@@ -54,10 +47,10 @@ TEST_F(ProjectJob, KeepsTheParsesAndPushesAProfileOnlyWhenItIsNew) {
   ASSERT_EQ(first.exit_code, 0) << first.err;
   EXPECT_EQ(job({"push", "a profile", "main"}).exit_code, 2);
   EXPECT_EQ(job({"push", "a profile", "refresh"}).out, "true\n");
-  EXPECT_EQ(git({"status", "--porcelain"}), "?? \"a profile/\"\n");
+  EXPECT_EQ(git(project.source, {"status", "--porcelain"}), "?? \"a profile/\"\n");
 
   fs::remove_all(project.source / "a profile");
-  git({"pull", "--quiet", "origin", "refresh"});
+  git(project.source, {"pull", "--quiet", "origin", "refresh"});
   const Ran second = build();
   ASSERT_EQ(second.exit_code, 0) << second.err;
   EXPECT_THAT(second.ran(), testing::Not(testing::Contains("instrumented.build")));

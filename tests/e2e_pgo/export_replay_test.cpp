@@ -62,11 +62,11 @@ TEST(Upkeep, KeepsTheSettingsAndContinuesAStoppedRetraining) {
 TEST(ExitCodes, SayWhichStatusesMeanSuccess) {
   const Project project;
   project.edit("main.c", "return 0;", "return 10;");
-  EXPECT_THAT(project.run({"--train=${target:app} 1000"}), ExitsSaying(1, "|| test $? = 10"));
+  EXPECT_TRUE(ends_with(project.run({"--train=${target:app} 1000"}), 1, {"|| test $? = 10"}));
   project.succeed({"--train=${target:app} 1000 || test $? = 10"});
   project.pipeline(R"({"train": [{"run": ["${target:app}", "1000"], "exit_codes": [10, 20]}],
                        "check": [{"run": ["true"], "exit_codes": [1]}]})");
-  EXPECT_THAT(project.run(), ExitsSaying(3, "exited with status 0"));
+  EXPECT_TRUE(ends_with(project.run(), 3, {"exited with status 0"}));
 }
 
 } // namespace

@@ -51,13 +51,6 @@ protected:
     project.edit("busy/part.c", "if (i % 3)", "while (i++ % 7) if (i & busy_sink)");
   }
 
-  void git(const Strings& args) const {
-    Command command{.args = {"git", "-c", "user.name=t", "-c", "user.email=t@example.invalid"},
-                    .cwd = project.source};
-    append(command.args, args);
-    output_of(command);
-  }
-
   Project project{22};
   fs::path folder = project.source / "pgo";
   fs::path elsewhere = project.scratch / "other, place/deeper";
@@ -117,20 +110,18 @@ TEST_F(Stored, AMultiConfigBuildGetsTheProfileInReleaseAndAnArchiveThatAnyLinker
 }
 
 TEST_F(Stored, OneCommandKeepsTheFolderFresh) {
-  git({"init", "-q"});
-  git({"add", "."});
-  git({"commit", "-qm", "First"});
+  commit_all(project.source);
   const Strings upkeep{"--use-profile", folder, "--retrain-below", "0.9", "--export", folder};
   EXPECT_EQ(project.succeed(upkeep).report.at("retrained"), true);
   project.write("pgo/README", "mine");
   const auto first = exported();
 
-  git({"commit", "-qm", "Second", "--allow-empty"});
+  commit_all(project.source);
   const Ran fresh = project.succeed(upkeep);
   EXPECT_EQ(fresh.report.at("retrained"), false);
   EXPECT_EQ(fresh.report.at("profile_age_commits"), 1);
   EXPECT_EQ(fresh.report.at("revision").get<std::string>() + "\n",
-            output_of({.args = {"git", "rev-parse", "HEAD"}, .cwd = project.source}));
+            git(project.source, {"rev-parse", "HEAD"}));
   EXPECT_EQ(fresh.report.at("profile_applied"), 1.0);
   EXPECT_THAT(read_file(project.out / "optimized/build.ninja"), Not(HasSubstr("-fprofile-use")));
   EXPECT_EQ(exported(), first);

@@ -133,10 +133,10 @@ TEST(Makefile, WhatGoesPastTheWrapperStopsTheRunOrIsListed) {
   const Project project(Builder::Make);
   const std::string gcc = find_program("gcc");
   project.write("Makefile", "CC = " + gcc + "\napp: main.c\n\t$(CC) -O2 -o $@ $^\n");
-  EXPECT_THAT(project.run(), ExitsSaying(1, "its link did not pass through pgo-build"));
+  EXPECT_TRUE(ends_with(project.run(), 1, {"its link did not pass through pgo-build"}));
   project.succeed({"-D", "CC=cc"});
   project.write("Makefile", "app: main.c\n\t" + gcc + " -fPIC -O2 -c main.c\n\tcc -o $@ main.o\n");
-  EXPECT_THAT(project.run(), ExitsSaying(1, "none of the code of \"app\""));
+  EXPECT_TRUE(ends_with(project.run(), 1, {"none of the code of \"app\""}));
   EXPECT_THAT(project.run({"--target=ap", "--train=true"}).err, HasSubstr("did you mean \"app\""));
 
   project.write("vendor/v.c", "int vendor(void) { return 0; }\n");
@@ -181,11 +181,8 @@ TEST(Makefile, InAFolderOfACheckoutReadsItsSiblingsAndItsGitState) {
   project.write("src/Makefile",
                 "app: ../main.c\n\tcc -O2 -DV=\\\"`git describe --dirty`\\\" -o $@ $^\n");
   project.write("main.c", "int puts(const char*);\nint main(void) { puts(V); }\n");
-  output_of({.args = {"sh", "-c",
-                      "git init -q && git add . && git -c user.name=a -c user.email=a@example.org "
-                      "commit -qm a"
-                      " && git -c user.name=a -c user.email=a@example.org tag -am a v7"},
-             .cwd = top});
+  commit_all(top);
+  git(top, {"tag", "-am", "A release", "v7"});
   const std::string before = state_of(top);
   project.source /= "src";
   project.succeed({"--target=app", "--train=${target:app}"});

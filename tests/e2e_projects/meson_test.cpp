@@ -32,11 +32,11 @@ TEST(Meson, ASubprojectGetsItsOptionsTheProfileAndTheParseCache) {
 
 TEST(Meson, WhatItLacksIsRefusedBeforeAnyBuild) {
   const Project project(Builder::Meson);
-  EXPECT_THAT(project.run({"--target=ap", "--train=true"}), ExitsSaying(2, "did you mean \"app\""));
-  EXPECT_THAT(project.run({"--check-target=test"}), ExitsSaying(2, "it has none"));
-  EXPECT_THAT(project.run({"--make-arg=V=1"}), ExitsSaying(2, "builds with meson"));
-  EXPECT_THAT(project.run({"--preset=release"}), ExitsSaying(2, "only for CMake"));
-  EXPECT_THAT(project.run({"--kind=make"}), ExitsSaying(2, "has no configure or makefile"));
+  EXPECT_TRUE(ends_with(project.run({"--target=ap", "--train=true"}), 2, {"did you mean \"app\""}));
+  EXPECT_TRUE(ends_with(project.run({"--check-target=test"}), 2, {"it has none"}));
+  EXPECT_TRUE(ends_with(project.run({"--make-arg=V=1"}), 2, {"builds with meson"}));
+  EXPECT_TRUE(ends_with(project.run({"--preset=release"}), 2, {"only for CMake"}));
+  EXPECT_TRUE(ends_with(project.run({"--kind=make"}), 2, {"has no configure or makefile"}));
 }
 
 TEST(Meson, ACrossFileChoosesTheCompilerAndTheEmulator) {

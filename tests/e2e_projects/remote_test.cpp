@@ -78,7 +78,7 @@ TEST(Remote, ACompileErrorIsNotSentAgain) {
   const Project project;
   project.edit("main.c", "return 0;", "return misspelt;");
   const Ran ran = project.run(through(far_side(project)));
-  EXPECT_THAT(ran, ExitsSaying(1, "undeclared identifier 'misspelt'"));
+  EXPECT_TRUE(ends_with(ran, 1, {"undeclared identifier 'misspelt'"}));
   EXPECT_EQ(ran.report["remote"]["jobs"], 1);
   EXPECT_EQ(ran.report["remote"]["lost"], 0);
 }
@@ -97,10 +97,10 @@ TEST(Remote, RefusesAFarSideThatSeesOtherFiles) {
                      "cd /; exec unshare --map-root-user --mount sh -c 'mount -t tmpfs none " +
                          folder.string() + " && exec \"$@\"' sh \"$@\""));
   };
-  EXPECT_THAT(project.run(hiding(project.source)), ExitsSaying(2, "lacks the source folder"));
-  EXPECT_THAT(project.run(hiding("/usr/lib/llvm-19")), ExitsSaying(2, "lacks the compiler"));
-  EXPECT_THAT(project.run(hiding(project.out)), ExitsSaying(2, "in the out folder"));
-  EXPECT_THAT(project.run({"--remote", "no-such-program"}), ExitsSaying(2, "was not found"));
+  EXPECT_TRUE(ends_with(project.run(hiding(project.source)), 2, {"lacks the source folder"}));
+  EXPECT_TRUE(ends_with(project.run(hiding("/usr/lib/llvm-19")), 2, {"lacks the compiler"}));
+  EXPECT_TRUE(ends_with(project.run(hiding(project.out)), 2, {"in the out folder"}));
+  EXPECT_TRUE(ends_with(project.run({"--remote", "no-such-program"}), 2, {"was not found"}));
   EXPECT_FALSE(fs::exists(project.built("instrumented")));
 }
 

@@ -39,7 +39,7 @@ TEST(Surroundings, APathMayHoldAPercentSignButMustBeUtf8) {
   project.succeed({"--strip"});
   EXPECT_FALSE(has_section(project.out / "final/bin/app", ".symtab"));
   project.out = project.scratch / "caf\xe9";
-  EXPECT_THAT(project.run(), ExitsSaying(2, "is not UTF-8"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"is not UTF-8"}));
 }
 
 TEST(Surroundings, AnUninstrumentedLibraryGoesWithExternalProjects) {
@@ -53,13 +53,13 @@ TEST(Surroundings, AnUninstrumentedLibraryGoesWithExternalProjects) {
 TEST(Advice, NamesTheProgramWhenAWorkloadStartsALibrary) {
   const Project project;
   project.cmake("add_library(app STATIC main.c)\nadd_executable(app_exe main.c)");
-  EXPECT_THAT(project.run(), ExitsSaying(2, "the project has: app_exe"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"the project has: app_exe"}));
   EXPECT_FALSE(fs::exists(project.built("instrumented", "libapp.a")));
 }
 
 TEST(Advice, AfterAStoppedFreshRunLeavesThatFlagOut) {
-  EXPECT_THAT(Project().run({"--fresh", "--time-limit=1", "--train=sleep 500"}),
-              ExitsSaying(75, "without --fresh"));
+  EXPECT_TRUE(ends_with(Project().run({"--fresh", "--time-limit=1", "--train=sleep 500"}), 75,
+                        {"without --fresh"}));
 }
 
 TEST(Advice, NamesContinuousModeWhenBoltsWriterBlocksADriver) {
@@ -68,7 +68,7 @@ TEST(Advice, NamesContinuousModeWhenBoltsWriterBlocksADriver) {
                             "subprocess.run(sys.argv[1:], capture_output=True)\n");
   project.pipeline(R"({"bolt": "instrument", "continuous": true,
                        "train": [{"run": ["python3", "${source}/drive.py", "${target:app}", "9999999"]}]})");
-  EXPECT_THAT(project.run(), ExitsSaying(1, R"(leave out "continuous")"));
+  EXPECT_TRUE(ends_with(project.run(), 1, {R"(leave out "continuous")"}));
 }
 
 } // namespace

@@ -95,7 +95,7 @@ EditableProject::EditableProject() {
             {{{"name", "run"},
               {"shell", "${target:app} && date +%N > ${source}/trained.txt && sh " +
                             (outside / "hook.sh").string() + " train"}}}}}));
-  git({"init", "-q"});
+  git(project.source, {"init", "-q"});
   add_file_dials();
   add_other_dials();
   for (const std::string& name : names())
@@ -170,8 +170,8 @@ void EditableProject::add_other_dials() {
     write_file(outside / ("include" + number) / "cpath.h", "#define CPATH " + number + "\n");
   };
   setters_["tag"] = [this](const std::string& number) {
-    git({"commit", "-q", "--allow-empty", "-m", number});
-    git({"tag", number});
+    git(project.source, {"commit", "-q", "--allow-empty", "-m", number});
+    git(project.source, {"tag", number});
   };
 }
 
@@ -213,13 +213,6 @@ std::string EditableProject::library_returning(const std::string& function,
   output_of({.args = {"sh", "-c", "gcc -fPIC -c part.c && rm -f part.a && ar rcD part.a part.o"},
              .cwd = project.scratch.path()});
   return read_file(project.scratch / "part.a");
-}
-
-void EditableProject::git(const Strings& args) const {
-  Command command{.args = {"git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"},
-                  .cwd = project.source};
-  append(command.args, args);
-  output_of(command);
 }
 
 Strings EditableProject::names() const {

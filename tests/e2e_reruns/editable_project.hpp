@@ -39,7 +39,6 @@ private:
   void put(const fs::path& file, const std::string& contents) const;
   [[nodiscard]] std::string library_returning(const std::string& function,
                                               const std::string& number) const;
-  void git(const Strings& args) const;
 
   std::map<std::string, Setter> setters_;
   std::map<std::string, int> numbers_;

@@ -112,9 +112,8 @@ TEST_F(Final, TheManifestNamesWhatWasBuiltAndWhatItNeeds) {
       Json{{"targets", {"app"}},
            {"check", {{{"cwd", "${source}"}, {"shell", "echo >> work.c && " + commit}}}}}
           .dump());
-  const std::string built = output_of(
-      {.args = {"sh", "-c", "git init -q && git add . && " + commit + " && git rev-parse HEAD"},
-       .cwd = project.source});
+  commit_all(project.source);
+  const std::string built = git(project.source, {"rev-parse", "HEAD"});
   const Ran ran = project.succeed({"--package=app.tar.gz", "--package-folder=app-1.0"});
   const Json manifest = Json::parse(output_of(
       {.args = {"tar", "xOf", project.scratch / "app.tar.gz", "app-1.0/pgo-build-manifest.json"}}));
@@ -125,8 +124,8 @@ TEST_F(Final, TheManifestNamesWhatWasBuiltAndWhatItNeeds) {
   }
   EXPECT_EQ(ran.report["variants"][0]["size_bytes"],
             fs::file_size(final / "bin/app") + fs::file_size(final / "lib/libwork.so"));
-  EXPECT_THAT(project.run({"--package=app.tar.gz", "--package-folder=../up"}),
-              ExitsSaying(2, "one folder"));
+  EXPECT_TRUE(ends_with(project.run({"--package=app.tar.gz", "--package-folder=../up"}), 2,
+                        {"one folder"}));
 }
 
 } // namespace

@@ -94,16 +94,7 @@ TEST_P(AnyBuilder, TheInstallGivesStaticLibrariesNativeCodeUnderLto) {
 TEST(Package, IsReproducibleAndDescribedInEveryFormat) {
   const Project project;
   const Project elsewhere(19, "elsewhere");
-  const auto git = [](const Project& checkout, const Strings& args) {
-    Command command{
-        .args = {"git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"},
-        .cwd = checkout.source};
-    append(command.args, args);
-    return output_of(command);
-  };
-  git(project, {"init"});
-  git(project, {"add", "."});
-  git(project, {"commit", "-m", "Start"});
+  commit_all(project.source);
   fs::copy(project.source / ".git", elsewhere.source / ".git", fs::copy_options::recursive);
 
   for (const std::string name : {"app.tar.gz", "app.tar.xz", "app.tar.zst"}) {
@@ -121,13 +112,13 @@ TEST(Package, IsReproducibleAndDescribedInEveryFormat) {
     EXPECT_EQ(printed(unpacked / "bin/app"), sum_for_1000);
     const Json manifest = read_json(unpacked / "pgo-build-manifest.json");
     EXPECT_EQ(manifest["source_revision"].get<std::string>(),
-              trim(git(project, {"rev-parse", "HEAD"})));
+              trim(git(project.source, {"rev-parse", "HEAD"})));
     EXPECT_THAT(manifest["compiler"]["name"].get<std::string>(), testing::StartsWith("clang 19"));
     EXPECT_THAT(manifest["flags"].dump(), testing::HasSubstr("-fprofile-use"));
     EXPECT_TRUE(manifest["profile_hashes"]["pgo"].is_string());
     EXPECT_TRUE(manifest["profile_hashes"]["bolt"]["app.fdata"].is_string());
   }
-  EXPECT_THAT(project.run({"--package=app.zip"}), ExitsSaying(2, ".tar.zst"));
+  EXPECT_TRUE(ends_with(project.run({"--package=app.zip"}), 2, {".tar.zst"}));
 }
 
 } // namespace

@@ -45,7 +45,7 @@ TEST(Leaks, NoSharedFileHoldsAValueOrTheBuildersHome) {
 
   // A failure quotes the command, and what the tool printed.
   project.cmake("message(FATAL_ERROR \"no use for ${KEY}\")");
-  EXPECT_THAT(project.run(args), ExitsSaying(1, "no use for madeup-define"));
+  EXPECT_TRUE(ends_with(project.run(args), 1, {"no use for madeup-define"}));
   EXPECT_THAT(all_text_in({project.out / "report.json", project.out / "report.html",
                            project.scratch / "summary"}),
               testing::AllOf(Not(HasSubstr("madeup")), HasSubstr("no use for (not shown)")));
@@ -72,7 +72,7 @@ TEST(Losses, ABuildOfTheUsersUnderAStagesNameIsRefusedOrMovedAside) {
   fs::remove_all(project.out / "optimized");
   write_file(project.out / "optimized/CMakeCache.txt", "");
   write_file(project.out / "optimized/results.csv", "precious");
-  EXPECT_THAT(project.run({"--pgo=none"}), ExitsSaying(2, "--fresh"));
+  EXPECT_TRUE(ends_with(project.run({"--pgo=none"}), 2, {"--fresh"}));
   project.succeed({"--pgo=none", "--fresh"});
   EXPECT_EQ(read_file(project.out / "optimized.old/results.csv"), "precious");
 }

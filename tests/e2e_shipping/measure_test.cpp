@@ -47,20 +47,20 @@ TEST(Measure, EndsInOneVerdictEverywhereAndGatesOnIt) {
               testing::AllOf(testing::StartsWith("earlier\n"), HasSubstr(headline)));
   const Ran again = project.succeed({"--benchmark-time=0.5", "--min-speedup=1e-30"});
   EXPECT_THAT(again.ran_untimed(), testing::IsEmpty());
-  EXPECT_THAT(project.run({"--use-profile=absent"}), ExitsSaying(2, "absent"));
+  EXPECT_TRUE(ends_with(project.run({"--use-profile=absent"}), 2, {"absent"}));
   EXPECT_THAT(read_file(project.out / "report.html"),
               testing::AllOf(HasSubstr("<h1>" + again.report["headline"].get<std::string>()),
                              HasSubstr("from an earlier run"), HasSubstr("--min-speedup=1e-30")));
 
   project.edit("main.c", "+ 3", "+ 4");
   const Ran gated = project.run({"--benchmark-time=0.1", "--min-speedup=1000000"});
-  EXPECT_THAT(gated, ExitsSaying(3, "what counts is the lower end"));
+  EXPECT_TRUE(ends_with(gated, 3, {"what counts is the lower end"}));
   EXPECT_EQ(gated.report["headline"], "Missed --min-speedup: nothing shipped");
   EXPECT_TRUE(gated.report["variants"][1].contains("speedup"));
   EXPECT_THAT(printed(project.out / "final/bin/app"), testing::StartsWith(sum_for_1000));
 
   project.pipeline(R"({"benchmark": [{"run": ["${target:app}"], "same_output": true}]})");
-  EXPECT_THAT(project.run(), ExitsSaying(3, "same_output"));
+  EXPECT_TRUE(ends_with(project.run(), 3, {"same_output"}));
 }
 
 TEST(Measure, TakesItsBudgetFromTheFlagOrElseThePipeline) {
@@ -70,7 +70,7 @@ TEST(Measure, TakesItsBudgetFromTheFlagOrElseThePipeline) {
   EXPECT_THAT(project.succeed().warnings(), HasSubstr("and had 0.001;"));
   EXPECT_THAT(project.succeed({"--benchmark-time=0.002"}).warnings(), HasSubstr("and had 0.002;"));
   project.pipeline(R"({"benchmark_time": 0})");
-  EXPECT_THAT(project.run(), ExitsSaying(2, "benchmark_time: expected a number above 0"));
+  EXPECT_TRUE(ends_with(project.run(), 2, {"benchmark_time: expected a number above 0"}));
 }
 
 TEST(Measure, ShipsTheBaselineInPlaceOfASlowerResultIfAsked) {
@@ -102,7 +102,7 @@ TEST(Measure, TimesTheTrainingIfAskedAndNamesABenchmarkThatFails) {
   project.pipeline(R"({"benchmark": [
     {"name": "fine", "run": ["${target:app}"], "same_output": true},
     {"name": "doomed", "shell": "exit 4"}]})");
-  EXPECT_THAT(project.run({"--benchmark-time=0.2"}), ExitsSaying(1, "benchmark \"doomed\""));
+  EXPECT_TRUE(ends_with(project.run({"--benchmark-time=0.2"}), 1, {"benchmark \"doomed\""}));
   project.edit("pgo-build.json", "\"exit 4\"", R"("exit 4", "allow_failure": true)");
   const Ran allowed = project.succeed({"--measure", "--benchmark-time=0.2"});
   EXPECT_THAT(allowed.warnings(), HasSubstr("\"doomed\""));
@@ -135,7 +135,7 @@ TEST_P(AnyBuilder, ACheckRunsOnTheStrippedFileAndKeepsTheLastGoodResult) {
   project.succeed({"--strip"});
   project.edit("main.c", "+ 3", "+ 4");
   const Ran ran = project.run({"--strip", "--package=bad.tar.gz"});
-  EXPECT_THAT(ran, ExitsSaying(3, "check \"sum\""));
+  EXPECT_TRUE(ends_with(ran, 3, {"check \"sum\""}));
   EXPECT_EQ(ran.report["status"], "failed");
   EXPECT_EQ(printed(project.out / "final/bin/app"), sum_for_1000);
   EXPECT_FALSE(fs::exists(project.scratch / "bad.tar.gz"));

@@ -16,7 +16,7 @@ TEST_P(AnyBuilder, TheRehearsalStopsFilesThatFailWhereTheTrainedBuildPassed) {
   const std::string shipped = read_file(project.out / "final/bin/app");
 
   project.pipeline(R"({"stages": {"optimized": {"cflags": ["-DFAULT=return 4"]}}})");
-  EXPECT_THAT(project.run(), ExitsSaying(3, "passed on the build that it trained"));
+  EXPECT_TRUE(ends_with(project.run(), 3, {"passed on the build that it trained"}));
   EXPECT_TRUE(shipped == read_file(project.out / "final/bin/app"));
   project.succeed({"--no-rehearsal"});
   EXPECT_FALSE(shipped == read_file(project.out / "final/bin/app"));
@@ -42,10 +42,10 @@ TEST(Rehearsal, OnlyWarnsOfTrainingThatCannotBeRepeated) {
 
 TEST(Rehearsal, StopsAProgramThatWorksOnlyInItsBuildFolder) {
   const Project project;
-  EXPECT_THAT(
+  EXPECT_TRUE(ends_with(
       project.run(
           {"--train=${target:app} 1000 && test -d \"$(dirname ${target:app})/CMakeFiles\""}),
-      ExitsSaying(3, "not installed"));
+      3, {"not installed"}));
   EXPECT_FALSE(fs::exists(project.out / "final"));
 }
 
@@ -56,7 +56,7 @@ TEST(Rehearsal, ReachesALibraryThroughAHelperOfTheInstrumentedStage) {
   project.pipeline(R"({"targets": ["work"], "stages": {
     "instrumented": {"targets": ["app"], "cflags": ["-DTRAINING"]},
     "optimized": {"cflags": ["-DFAULT"]}}})");
-  EXPECT_THAT(project.run(), ExitsSaying(3, "signal"));
+  EXPECT_TRUE(ends_with(project.run(), 3, {"signal"}));
   EXPECT_FALSE(fs::exists(project.out / "final/lib"));
 }
 
@@ -68,18 +68,18 @@ TEST(Rehearsal, NamesBoltAndShipsTheBuildBeforeItWhenThatIsAllowed) {
   return system(line) != 0;)");
   project.pipeline(R"({"pgo": "none", "bolt": "instrument", "train": [
     {"name": "loop", "run": ["${target:app}", "9"], "env": {"FAILS_WITH": "bolt.instr"}}]})");
-  EXPECT_THAT(project.run(), ExitsSaying(1, "with BOLT's counters, and passes without"));
+  EXPECT_TRUE(ends_with(project.run(), 1, {"with BOLT's counters, and passes without"}));
 
   // From here on it passes with the counters.
   project.edit("main.c", "\"! readelf", "\"readelf -SW '%1$s' | grep -q bolt.instr || ! readelf");
   project.edit("main.c", "'%s'", "'%1$s'");
   project.edit("pgo-build.json", "bolt.instr", "bolt.org");
-  EXPECT_THAT(project.run(), ExitsSaying(3, "after BOLT, and passes"));
+  EXPECT_TRUE(ends_with(project.run(), 3, {"after BOLT, and passes"}));
   EXPECT_EQ(project.succeed({"--bolt-optional"}).report["shipped"], "plain");
 
   project.pipeline(R"({"train": [{"run": ["${target:app}", "9"]}],
                        "check": [{"run": ["${target:app}"], "env": {"FAILS_WITH": "bolt.org"}}]})");
-  EXPECT_THAT(project.run(), ExitsSaying(3, "after BOLT, and passes"));
+  EXPECT_TRUE(ends_with(project.run(), 3, {"after BOLT, and passes"}));
   EXPECT_THAT(project.succeed({"--bolt-optional"}).warnings(), HasSubstr("after BOLT"));
   EXPECT_FALSE(is_bolted(project.out / "final/bin/app"));
 }

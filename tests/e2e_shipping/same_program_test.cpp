@@ -19,10 +19,11 @@ TEST_P(AnyBuilder, AnotherAnswerDoesNotShipUntilItIsAccepted) {
   const Project project(GetParam());
   project.write("main.c", tells_its_profile);
   const Ran trained = project.run();
-  EXPECT_THAT(trained, ExitsSaying(3, "printed:  answer 1"));
+  EXPECT_TRUE(ends_with(trained, 3, {"printed:  answer 1"}));
   EXPECT_THAT(trained.err, HasSubstr("the cause is the profile"));
-  EXPECT_THAT(project.run({"--benchmark=${target:app}", "--benchmark-time=0.1", "--no-rehearsal"}),
-              ExitsSaying(3, "differs from that in the baseline"));
+  EXPECT_TRUE(ends_with(
+      project.run({"--benchmark=${target:app}", "--benchmark-time=0.1", "--no-rehearsal"}), 3,
+      {"differs from that in the baseline"}));
   EXPECT_FALSE(fs::exists(project.out / "final"));
   project.pipeline(R"({"train": [{"run": ["${target:app}"], "same_output": false}]})");
   EXPECT_EQ(project.run().exit_code, 0);
@@ -34,16 +35,16 @@ TEST(SameProgram, AnExperimentFindsWhichChangeMadeTheDifference) {
                              __attribute__((weak)) int mi_version(void);
                              int main(void) { printf("answer %d\n", mi_version != 0); })");
   const Strings all{"--allocator=mimalloc", "--lto=thin", "--non-pie"};
-  EXPECT_THAT(project.run(all), ExitsSaying(3, "the cause is the allocator mimalloc"));
+  EXPECT_TRUE(ends_with(project.run(all), 3, {"the cause is the allocator mimalloc"}));
   project.write("main.c", tells_its_profile);
-  EXPECT_THAT(project.run(all), ExitsSaying(3, "the cause is the profile"));
+  EXPECT_TRUE(ends_with(project.run(all), 3, {"the cause is the profile"}));
   project.write("main.c", R"(#include <elf.h>
                              #include <stdio.h>
                              extern Elf64_Ehdr __ehdr_start;
                              int main(void) { printf("answer %d\n", __ehdr_start.e_type); })");
   Strings timed = all;
   append(timed, {"--benchmark=${target:app}", "--benchmark-time=0.1"});
-  EXPECT_THAT(project.run(timed), ExitsSaying(3, "the cause is the way of linking"));
+  EXPECT_TRUE(ends_with(project.run(timed), 3, {"the cause is the way of linking"}));
 }
 
 TEST(SameProgram, SplitDebugInfoIsInTheFileThatShips) {
@@ -120,7 +121,7 @@ TEST(SameProgram, BoltIsRefusedWhereItWouldOutdateAChecksum) {
   project.cmake("add_executable(app main.c)\n"
                 "add_custom_command(TARGET app POST_BUILD COMMAND sha256sum app > app.sum)");
   for (const char* tool : {"-j2", "--use-make"})
-    EXPECT_THAT(project.run({"--bolt=instrument", tool}), ExitsSaying(2, "uses sha256sum"));
+    EXPECT_TRUE(ends_with(project.run({"--bolt=instrument", tool}), 2, {"uses sha256sum"}));
 }
 
 TEST(SameProgram, AStagingPrefixAndAModeOfLinksChangeNothingInFinal) {

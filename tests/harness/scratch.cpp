@@ -31,4 +31,17 @@ std::string output_of(const Command& command) {
   return result.out;
 }
 
+std::string git(const fs::path& folder, const Strings& args) {
+  Command command{.args = {"git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"},
+                  .cwd = folder};
+  append(command.args, args);
+  return output_of(command);
+}
+
+void commit_all(const fs::path& folder) {
+  git(folder, {"init", "--initial-branch=main"});
+  git(folder, {"add", "."});
+  git(folder, {"commit", "--allow-empty", "--message=Next"});
+}
+
 } // namespace pgo_build::test

@@ -22,4 +22,9 @@ fs::path llvm_tool(int version, const std::string& name);
 /// The standard output of a command. Throws unless it succeeds.
 std::string output_of(const Command& command);
 
+/// What git prints in `folder`. It has a name to commit under, whatever the user's settings are.
+std::string git(const fs::path& folder, const Strings& args);
+/// Commits all that the folder holds, to the branch main of a repository that it makes if need be.
+void commit_all(const fs::path& folder);
+
 } // namespace pgo_build::test

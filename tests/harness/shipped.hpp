@@ -1,9 +1,7 @@
 // Questions about what a run of pgo-build left in final/, and projects that several stories share.
 #pragma once
 
-#include "harness/project.hpp"
-
-#include <gmock/gmock.h>
+#include "harness/matchers.hpp"
 
 namespace pgo_build::test {
 
@@ -32,11 +30,5 @@ void write_lopsided_program(const Project& project);
 void use_single_stepping_perf(Project& project);
 /// Writes an executable shell script in the scratch folder.
 fs::path write_script(const Project& project, const fs::path& name, const std::string& body);
-
-/// Matches a run that ended with this exit code, and printed `text` to standard error.
-MATCHER_P2(ExitsSaying, code, text, "") {
-  *result_listener << "exit code " << arg.exit_code << ", and:\n" << arg.err;
-  return arg.exit_code == code && contains(arg.err, text);
-}
 
 } // namespace pgo_build::test
