@@ -1,5 +1,7 @@
 #include "pgo_build/build/suspects.hpp"
 
+#include "pgo_build/support/flag_kinds.hpp"
+
 #include <algorithm>
 
 namespace pgo_build {
@@ -25,17 +27,20 @@ std::vector<Suspect> suspects_of(const Plan& plan, const StageSpec& spec) {
           : "give --uninstrumented its source or folder";
   std::vector<Suspect> suspects;
   // What a link takes from the private folder is the object that goes with the profile runtime.
-  const auto counts = starts_with_one_of({"-fprofile-generate", "-fcs-profile-generate"});
-  suspects.push_back({Suspect::Kind::Counters, "the counters",
-                      "code with counters needs the profile runtime and the C library: " +
-                          leave_out + ", or use --pgo=sample",
-                      [=](const std::string& word) {
-                        return counts(word) || (word.starts_with(hidden) && word.ends_with(".o"));
-                      },
-                      products});
-  suspects.push_back({Suspect::Kind::Profile, "the profile",
-                      "mend what the compiler finds only with a profile, or " + leave_out,
-                      starts_with_one_of({"-fprofile-use=", "-fprofile-sample-use="}), products});
+  suspects.push_back(
+      {Suspect::Kind::Counters, "the counters",
+       "code with counters needs the profile runtime and the C library: " + leave_out +
+           ", or use --pgo=sample",
+       [=](const std::string& word) {
+         return adds_counters(word) || (word.starts_with(hidden) && word.ends_with(".o"));
+       },
+       products});
+  // A word that follows -mllvm cannot be left out by itself.
+  suspects.push_back(
+      {Suspect::Kind::Profile, "the profile",
+       "mend what the compiler finds only with a profile, or " + leave_out,
+       [](const std::string& word) { return is_profile_flag(word) && reads_a_profile(word); },
+       products});
   if (does_lto(spec.lto))
     suspects.push_back(
         {Suspect::Kind::Lto, plan.tools.compiler.is_clang() ? "LTO and its linker, lld" : "LTO",

@@ -2,6 +2,7 @@
 
 #include "pgo_build/build/remote.hpp"
 #include "pgo_build/journal/settings.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 #include "pgo_build/support/quote.hpp"
 
 #include <fmt/format.h>
@@ -58,8 +59,8 @@ Strings profile_words(const Flags& flags, const ProjectSettings& own) {
   for (const Strings* list : {&flags.compile, &flags.link, &flags.lto_link})
     for (const std::string& flag : *list)
       if (!contains(own.cflags, flag) && !contains(own.ldflags, flag) &&
-          (flag.starts_with("-fprofile-") || flag.starts_with("-fcs-profile-") ||
-           flag.starts_with("-Wl,--wrap") || contains(flag, "/profile_runtime")))
+          (is_profile_flag(flag) || flag.starts_with("-Wl,--wrap") ||
+           contains(flag, "/profile_runtime")))
         append_new(words, {flag});
   return words;
 }

@@ -1,6 +1,7 @@
 #include "pgo_build/parse_cache/config_files.hpp"
 
 #include "pgo_build/parse_cache/varying_macros.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 #include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
@@ -38,7 +39,7 @@ bool is_for_the_linker(const std::string& word) {
 bool would_change_the_key(const Flag& flag, const Compile& compile) {
   const auto maps = std::ranges::count_if(
       compile.flags, [](const Flag& given) { return contains(given.name, "-prefix-map="); });
-  return flag.name == "-fno-rtti" || flag.name.ends_with("=native") ||
+  return flag.name == "-fno-rtti" || names_this_processor(flag.name) ||
          contains(flag.name, "-prefix-map=") || flag.name.starts_with("-include") ||
          flag.name.starts_with("--config") || (flag.name.starts_with("-g") && maps > 1);
 }

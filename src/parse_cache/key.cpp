@@ -1,6 +1,7 @@
 #include "pgo_build/parse_cache/key.hpp"
 
 #include "pgo_build/support/command.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 #include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
@@ -98,7 +99,7 @@ void hash_flag(const Flag& flag, const std::string& build, Hasher& hasher) {
     hasher.add_field("build folder", "mapped");
   } else {
     hasher.add_field(flag.name, flag.value);
-    if (flag.name.ends_with("=native"))
+    if (names_this_processor(flag.name))
       hasher.add_field("processor", host_processor());
   }
 }

@@ -20,14 +20,17 @@ Profile collect_clang_counters(Plan& plan, const Training& training) {
   return profile;
 }
 
+void check_counters(const Request& request, Tools& tools) {
+  need_runtime(request, tools, "profile");
+}
+
 } // namespace
 
 PgoScheme clang_counter_scheme() {
   return {.name = default_pgo,
           .profile_kind = "instrumentation",
           .counts_blocks = true,
-          .check = [](const Request& request,
-                      Tools& tools) { need_runtime(request, tools, "profile"); },
+          .check = check_counters,
           .collect = collect_clang_counters,
           .apply = use_counters,
           .audit = add_counter_audit};

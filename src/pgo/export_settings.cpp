@@ -2,6 +2,7 @@
 
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/plan/privacy.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 
 #include <algorithm>
 
@@ -50,8 +51,7 @@ Json decisions_by_target(const BuiltTree& built, const Pipeline& pipeline) {
       for (const std::string& option :
            kind == "link_of" ? options_of_program(words, pipeline) : words)
         targets[target]["link_options"].push_back(option);
-    if (kind == "compile_without" &&
-        (contains(all, "-fprofile-use") || contains(all, "-fprofile-sample-use")))
+    if (kind == "compile_without" && std::ranges::any_of(words, reads_a_profile))
       targets[target]["profile"] = false;
     if (kind == "compile_without" && contains(all, "-flto"))
       targets[target]["lto"] = false;

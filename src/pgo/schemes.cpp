@@ -1,4 +1,4 @@
-// The list of the ways to do PGO.
+// Finds the way to do PGO that a request or a profile calls for.
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pgo/stored.hpp"
 
@@ -6,21 +6,9 @@
 
 namespace pgo_build {
 
-namespace {
-
-/// In the order of --help. The first for a kind of profile reads stored ones.
-const std::vector<PgoScheme>& schemes() {
-  static const std::vector<PgoScheme> all{clang_counter_scheme(), gcc_scheme(),
-                                          context_sensitive_scheme(), sample_scheme(),
-                                          contextual_scheme()};
-  return all;
-}
-
-} // namespace
-
 Strings pgo_mode_names() {
   Strings names;
-  for (const PgoScheme& scheme : schemes())
+  for (const PgoScheme& scheme : all_schemes())
     append_new(names, {scheme.name});
   names.emplace_back(no_pgo);
   return names;
@@ -31,29 +19,29 @@ std::string pgo_mode_for(const fs::path& profile) {
   if (const Json origin = is_export(profile)
                               ? Json::parse(read_file(profile / origin_name), nullptr, false)
                               : Json();
-      origin.contains("pgo") && std::ranges::any_of(schemes(), [&](const PgoScheme& scheme) {
+      origin.contains("pgo") && std::ranges::any_of(all_schemes(), [&](const PgoScheme& scheme) {
         return origin["pgo"] == scheme.name;
       }))
     return origin["pgo"];
   const fs::path file = profile_in(profile);
   const std::string kind = fs::is_regular_file(file) ? profile_kind(file) : "";
-  const auto found = std::ranges::find(schemes(), kind, &PgoScheme::profile_kind);
-  return found == schemes().end() ? default_pgo : found->name;
+  const auto found = std::ranges::find(all_schemes(), kind, &PgoScheme::profile_kind);
+  return found == all_schemes().end() ? default_pgo : found->name;
 }
 
 const PgoScheme& scheme_of_mode(const std::string& mode) {
-  return *std::ranges::find(schemes(), mode, &PgoScheme::name);
+  return *std::ranges::find(all_schemes(), mode, &PgoScheme::name);
 }
 
 bool has_scheme(const std::string& mode, CompilerFamily compiler) {
-  return std::ranges::any_of(schemes(), [&](const PgoScheme& scheme) {
+  return std::ranges::any_of(all_schemes(), [&](const PgoScheme& scheme) {
     return scheme.name == mode && scheme.compiler == compiler;
   });
 }
 
 LtoMode default_lto_of(const std::string& mode) {
-  const auto found = std::ranges::find(schemes(), mode, &PgoScheme::name);
-  return found == schemes().end() ? LtoMode::Project : found->default_lto;
+  const auto found = std::ranges::find(all_schemes(), mode, &PgoScheme::name);
+  return found == all_schemes().end() ? LtoMode::Project : found->default_lto;
 }
 
 std::string what_needs_clang(const Request& request) {
@@ -78,7 +66,7 @@ std::string what_needs_clang(const Request& request) {
 }
 
 const PgoScheme& scheme_for(const std::string& mode, const Toolchain& compiler) {
-  for (const PgoScheme& scheme : schemes())
+  for (const PgoScheme& scheme : all_schemes())
     if (scheme.name == mode && scheme.compiler == compiler.family)
       return scheme;
   throw bad_input("GCC cannot do --pgo " + mode, "leave it out, or give --compiler a clang");

@@ -2,6 +2,7 @@
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/pgo/review.hpp"
 #include "pgo_build/support/elf.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -14,12 +15,6 @@ struct Uninstrumented {
 PGO_BUILD_JSON(Uninstrumented, paths)
 
 namespace {
-
-bool reads_a_profile(const std::string& flags) {
-  return std::ranges::any_of(
-      Strings{"-fprofile-use", "-fprofile-instr-use", "-fprofile-sample-use", "-use-ctx-profile"},
-      [&](const std::string& flag) { return contains(flags, flag); });
-}
 
 /// The libraries and objects on a target's link line, given by path or by -L and -l.
 Paths linked_files(const Target& target, const fs::path& tree) {
@@ -61,7 +56,7 @@ public:
     for (const JournalEntry& compile : Journal(tree).compiles()) {
       if (compile.is_external)
         external_objects_.insert(compile.output.filename());
-      if (reads_a_profile(join(compile.args, " ")))
+      if (std::ranges::any_of(compile.args, reads_a_profile))
         objects_with_profile_[compile.source].push_back(compile.output);
     }
     for (const std::string& product : products)

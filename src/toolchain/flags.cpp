@@ -1,7 +1,6 @@
 #include "pgo_build/toolchain/flags.hpp"
 
-#include <algorithm>
-#include <array>
+#include "pgo_build/support/flag_kinds.hpp"
 
 namespace pgo_build {
 
@@ -155,8 +154,8 @@ std::string lto_jobs_flag(const Toolchain& toolchain, unsigned jobs) {
 }
 
 bool is_stage_flag(std::string_view flag) {
-  constexpr std::array starts{"-fprofile-", "-fcs-profile-", "-flto", "-ffile-prefix-map="};
-  return std::ranges::any_of(starts, [&](const char* start) { return flag.starts_with(start); });
+  return is_profile_flag(flag) || flag.starts_with("-flto") ||
+         flag.starts_with("-ffile-prefix-map=");
 }
 
 } // namespace pgo_build

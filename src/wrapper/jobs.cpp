@@ -1,6 +1,7 @@
 #include "pgo_build/wrapper/jobs.hpp"
 
 #include "pgo_build/parse_cache/compile.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 #include "pgo_build/wrapper/respelling.hpp"
 #include "pgo_build/wrapper/stage_flags.hpp"
 
@@ -26,7 +27,7 @@ bool has_ending_of(const Strings& endings, const std::string& file) {
 /// Nothing that its flags do not list goes into the object, and it writes no other file.
 bool can_be_kept(const Strings& args) {
   return std::ranges::none_of(args, [](const std::string& word) {
-    return word.ends_with("=native") || word == "-include-pch" || word.ends_with("coverage");
+    return names_this_processor(word) || word == "-include-pch" || word.ends_with("coverage");
   });
 }
 

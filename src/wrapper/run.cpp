@@ -4,6 +4,7 @@
 #include "pgo_build/parse_cache/compile.hpp"
 #include "pgo_build/parse_cache/launch.hpp"
 #include "pgo_build/support/command.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 #include "pgo_build/wrapper/kept_object.hpp"
 #include "pgo_build/wrapper/remote.hpp"
 #include "pgo_build/wrapper/slots.hpp"
@@ -21,9 +22,6 @@ CompilerRun as_compiler_run(const JournalEntry& entry, const WrapperCall& call) 
 
 /// The far side shares the tree, but neither the processor nor /tmp.
 bool can_run_remotely(const JournalEntry& entry, const Journal& journal) {
-  const auto names_this_processor = [](const std::string& word) {
-    return word.ends_with("=native");
-  };
   return fs::is_regular_file(entry.source) && journal.shortened(entry.output).is_relative() &&
          std::ranges::none_of(with_response_files_expanded(entry.args), names_this_processor);
 }

@@ -3,6 +3,7 @@
 #include "pgo_build/journal/journal.hpp"
 #include "pgo_build/parse_cache/child.hpp"
 #include "pgo_build/support/error.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 
 #include <algorithm>
 #include <unistd.h>
@@ -70,11 +71,11 @@ LinkFlags StageFlags::for_link(const Strings& own, const std::string& target) co
 
 /// It would take clang's own flags for GCC's, or refuse them.
 void StageFlags::suit_gfortran(LinkFlags& flags) const {
-  if (!last_word_like(flags.first, {"-fprofile-generate", "-fcs-profile-generate"}).empty())
+  if (std::ranges::any_of(flags.first, adds_counters))
     append(flags.last,
            {"-Wl,--undefined=__llvm_profile_runtime", settings_.text("fortran_runtime")});
   std::erase_if(flags.first, [](const std::string& word) {
-    return !last_word_like({word}, {"-fprofile", "-fcs-profile", "-flto", "@"}).empty();
+    return is_profile_flag(word) || word.starts_with("-flto") || word.starts_with('@');
   });
 }
 

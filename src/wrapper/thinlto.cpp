@@ -73,7 +73,7 @@ std::vector<CompilerRun> read_jobs(const fs::path& file, const Strings& flags) {
 Strings backend_flags_for(const Strings& linker_args) {
   Strings flags;
   bool is_relocatable = false;
-  bool adds_counters = false;
+  bool is_counted = false;
   std::string profile;
   for (const std::string& word : with_values_joined(linker_args)) {
     const std::string value = word.substr(word.find('=') + 1);
@@ -82,7 +82,7 @@ Strings backend_flags_for(const Strings& linker_args) {
     else if (word.starts_with("-plugin-opt=mcpu="))
       append(flags, {"-Xclang", "-target-cpu", "-Xclang", value.substr(value.find('=') + 1)});
     else if (word == "-plugin-opt=cs-profile-generate" || word == "-lto-cs-profile-generate")
-      adds_counters = true;
+      is_counted = true;
     else if (word.starts_with("-plugin-opt=cs-profile-path="))
       profile = value.substr(value.find('=') + 1);
     else if (word.starts_with("-lto-cs-profile-file="))
@@ -90,7 +90,7 @@ Strings backend_flags_for(const Strings& linker_args) {
     else if (contains({"-pie", "-no-pie", "-shared", "-r"}, word))
       is_relocatable = word != "-no-pie";
   }
-  if (adds_counters)
+  if (is_counted)
     append(flags, {"-fcs-profile-generate", "-Xclang", "-fprofile-instrument-path=" + profile});
   else if (!profile.empty())
     flags.push_back("-fprofile-use=" + profile);

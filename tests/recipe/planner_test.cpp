@@ -1,6 +1,9 @@
 // Plans that are made and looked at without the program, and without running a step.
 #include "harness/scratch.hpp"
+#include "pgo_build/buildsys/stage_setup.hpp"
+#include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/recipe/recipe.hpp"
+#include "pgo_build/support/flag_kinds.hpp"
 
 #include <gmock/gmock.h>
 
@@ -21,6 +24,27 @@ Strings steps_of(const Plan& plan) {
   for (const Step& step : plan.graph.steps())
     names.push_back(step.id);
   return names;
+}
+
+TEST(Planner, EveryModesFlagsAreKnownForWhatTheyDo) {
+  for (const PgoScheme& scheme : all_schemes()) {
+    const Scratch scratch;
+    Request request = request_in(scratch);
+    request.pipeline.pgo = scheme.name;
+    request.pipeline.compiler =
+        scheme.compiler == CompilerFamily::Gcc ? "gcc" : llvm_tool(22, "clang");
+    if (scheme.name == "contextual") {
+      request.pipeline.contextual_roots = {"main"};
+      request.pipeline.lto = LtoMode::Thin;
+    }
+    const auto plan = make_plan(request, {});
+    StageSpec spec;
+    scheme.apply(*plan, {}, spec, "/some.prof");
+    const Strings words = flags_of_stage(request, plan->tools.compiler, spec, "/tree").compile;
+    EXPECT_EQ(std::ranges::count_if(words, reads_a_profile), 1) << join(words, " ");
+    EXPECT_EQ(std::ranges::count_if(words, adds_counters), 0) << join(words, " ");
+    EXPECT_NE(scheme.profile_kind, "") << scheme.name;
+  }
 }
 
 TEST(Planner, KeepsTheReleasedStepsInTheirOrder) {

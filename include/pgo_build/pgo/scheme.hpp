@@ -1,11 +1,14 @@
-// One way to do PGO. Each has a file of its own, and a line in schemes.cpp.
+// One way to do PGO. Each has a file of its own, and a place in `all_schemes`.
 #pragma once
 
 #include "pgo_build/pgo/audit.hpp"
 #include "pgo_build/pgo/training.hpp"
 
+#include <functional>
+
 namespace pgo_build {
 
+/// Its functions have no default, so one that is left out does not compile.
 struct PgoScheme {
   std::string name; ///< For --pgo. Schemes for different compilers may share one.
   CompilerFamily compiler = CompilerFamily::Clang;
@@ -15,15 +18,17 @@ struct PgoScheme {
   bool can_be_exported = true;
   LtoMode default_lto = LtoMode::Project;
   /// Refuses a request that it cannot serve, and asks for the tools that it needs.
-  void (*check)(const Request& request, Tools& tools) = nullptr;
+  std::reference_wrapper<void(const Request& request, Tools& tools)> check;
   /// Adds the stages and the training that end in a profile.
-  Profile (*collect)(Plan& plan, const Training& training) = nullptr;
+  std::reference_wrapper<Profile(Plan& plan, const Training& training)> collect;
   /// Makes a stage read its copy of the profile.
-  void (*apply)(const Plan& plan, const Settings& settings, StageSpec& spec,
-                const fs::path& profile) = nullptr;
+  std::reference_wrapper<void(const Plan& plan, const Settings& settings, StageSpec& spec,
+                              const fs::path& profile)>
+      apply;
   /// Adds `step`, which finds out whether the tree's build used the profile.
-  StepRef<Applied> (*audit)(Plan& plan, const Step& step, const Tree& tree,
-                            const Profile& profile) = nullptr;
+  std::reference_wrapper<StepRef<Applied>(Plan& plan, const Step& step, const Tree& tree,
+                                          const Profile& profile)>
+      audit;
 };
 
 PgoScheme clang_counter_scheme();
@@ -31,6 +36,14 @@ PgoScheme gcc_scheme();
 PgoScheme context_sensitive_scheme();
 PgoScheme sample_scheme();
 PgoScheme contextual_scheme();
+
+/// In the order of --help. The first for a kind of profile reads stored ones.
+inline const std::vector<PgoScheme>& all_schemes() {
+  static const std::vector<PgoScheme> all{clang_counter_scheme(), gcc_scheme(),
+                                          context_sensitive_scheme(), sample_scheme(),
+                                          contextual_scheme()};
+  return all;
+}
 
 /// The values of --pgo.
 Strings pgo_mode_names();

@@ -5,7 +5,8 @@
 
 namespace pgo_build {
 
-/// The flags that make clang generate the code that lld would, and that lld does not hand on.
+/// The flags that make clang generate the code that lld would. lld hands on neither its LLVM
+/// options, nor a context-sensitive profile, nor that the program is no PIE.
 Strings backend_flags_for(const Strings& linker_args);
 
 /// Runs the jobs that lld has listed in `file`. Returns the exit code.
