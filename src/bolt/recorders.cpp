@@ -5,9 +5,9 @@
 #include "pgo_build/profile/profile.hpp"
 #include "pgo_build/support/activity.hpp"
 #include "pgo_build/support/elf.hpp"
+#include "pgo_build/workload/control.hpp"
 #include "pgo_build/workload/perf_recorder.hpp"
 #include "pgo_build/workload/raw_folder.hpp"
-#include "pgo_build/workload/run.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
@@ -139,8 +139,8 @@ public:
   Error explain(Error error, StepContext& context) override {
     if (is_deadlocked_)
       return deadlock();
-    Recorder none;
-    if (run_workload(without_counters(), none, context).failure) {
+    if (!passes_on({"the build without BOLT's counters", without_counters()}, plan, bound,
+                   context)) {
       error.evidence.emplace_back("it fails on the optimized build without BOLT's counters too");
       error.fix += R"(; if it suits only the instrumented stage, give it "only": "pgo")";
       return error;
@@ -170,7 +170,7 @@ private:
                    R"(leave out "continuous", send the output to a file, or use --bolt=perf)");
   }
 
-  [[nodiscard]] BoundWorkload without_counters() const {
+  [[nodiscard]] Variant without_counters() const {
     const Variant& counted = *bound.variant;
     Variant plain{.tree = counted.tree,
                   .built = counted.built,
@@ -180,7 +180,7 @@ private:
     for (auto& [name, file] : plain.files)
       if (is_within(file, counted_prefix))
         file = counted.probe_prefix / file.lexically_relative(counted_prefix);
-    return bind_workload(plan, instrument, Role::Training, bound.workload, std::move(plain));
+    return plain;
   }
 
   /// In continuous mode each process opens the one file as it starts, and keeps rewriting it. Once

@@ -2,7 +2,7 @@
 
 #include "pgo_build/build/culprit.hpp"
 #include "pgo_build/measure/load.hpp"
-#include "pgo_build/workload/output_difference.hpp"
+#include "pgo_build/workload/sandbox.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
@@ -19,9 +19,7 @@ constexpr double most_unasked_seconds = 300;
 struct Benchmark {
   const Plan& plan;
   Tree optimized;
-  std::map<std::string, BoundWorkload> variants;
-  /// Prefixes, by the folder of the copy that is timed: what a benchmark writes must not ship.
-  std::map<fs::path, Prefix> copies;
+  std::map<std::string, CopyRun> variants;
   fs::path noise_mark;
   Seconds budget;
   bool budget_is_given = true;
@@ -30,8 +28,8 @@ struct Benchmark {
 
   [[nodiscard]] Commands preview() const {
     Commands commands;
-    for (const auto& [name, bound] : variants)
-      std::ranges::copy(preview_workload(bound, Recorder()), std::back_inserter(commands));
+    for (const auto& [name, variant] : variants)
+      std::ranges::copy(preview_workload(variant.bound, Recorder()), std::back_inserter(commands));
     return commands;
   }
 
@@ -55,15 +53,14 @@ struct Benchmark {
 
   Outcome<Timed> run(StepContext& context) const {
     context.out().discard(noise_mark);
-    for (const auto& [folder, prefix] : copies)
-      prefix.copy_to(folder, context);
+    for (const auto& [name, variant] : variants)
+      variant.make_copy(context);
     Timed timed;
     try {
       timed = measure(context);
       compare_output(timed.differing, context);
-      baseline().clean_up(context.out());
-      for (const auto& [folder, prefix] : copies)
-        context.out().discard(folder);
+      for (const auto& [name, variant] : variants)
+        variant.clean_up(context.out());
     } catch (const Error& error) {
       raise_unless_allowed(error, baseline(), error.code, context);
     }
@@ -71,10 +68,10 @@ struct Benchmark {
   }
 
 private:
-  [[nodiscard]] const BoundWorkload& baseline() const { return variants.at(baseline_name); }
+  [[nodiscard]] const BoundWorkload& baseline() const { return variants.at(baseline_name).bound; }
 
   WorkloadResult run_once(const std::string& name, Output output, StepContext& context) const {
-    WorkloadResult result = time_once(plan, variants.at(name), output, context);
+    WorkloadResult result = time_once(plan, variants.at(name).bound, output, context);
     if (!result.failure)
       return result;
     Strings evidence = result.failure->evidence;
@@ -88,7 +85,7 @@ private:
     for (const std::string& name : simplest_first) {
       if (!contains(differing, name))
         continue;
-      Strings evidence = difference_in(variants.at(name), context);
+      Strings evidence = difference_in(variants.at(name).bound, context);
       if (evidence.empty() && baseline().workload.same_output.value_or(false))
         evidence = {"it did in a timed round, and not when it was repeated"};
       if (!evidence.empty())
@@ -104,7 +101,7 @@ private:
 
   Strings causes_in(const std::string& name, StepContext& context) const {
     const auto tree_differs = [&] {
-      return !difference_in(before_bolt.value_or(variants.at(name)), context).empty();
+      return !difference_in(before_bolt.value_or(variants.at(name).bound), context).empty();
     };
     if (before_bolt && !tree_differs())
       return {"BOLT"};
@@ -113,8 +110,8 @@ private:
 
   Timed measure(StepContext& context) const {
     Strings names;
-    for (const auto& [name, bound] : variants) {
-      level_page_cache(*bound.variant);
+    for (const auto& [name, variant] : variants) {
+      level_page_cache(*variant.bound.variant);
       names.push_back(name);
     }
     const ProcessorTime before = ProcessorTime::now();
@@ -190,16 +187,14 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
       if (timed.bolt && results.is_dry_run()) {
         variant = prefix_variant(plan, timed.tree, *timed.prefix, workload, results);
         variant.replay_tree = candidates.back().tree.path;
-      } else if (timed.bolt) {
-        Prefix copy = results[*timed.prefix];
-        const fs::path folder = plan.layout.work(id + "/" + timed.name);
-        benchmark.copies[folder] = copy;
-        copy.root = folder;
-        copy.stand_in(variant, reaches_into_the_tree(plan, workload));
       }
       benchmark.simplest_first.push_back(timed.name);
+      // BOLT's files exist only in the prefix that may ship.
       benchmark.variants.emplace(
-          timed.name, bind_workload(plan, id, Role::Benchmark, workload, std::move(variant)));
+          timed.name,
+          timed.bolt && !results.is_dry_run()
+              ? Sandbox{plan, id}.bind(Role::Benchmark, workload, variant, results[*timed.prefix])
+              : CopyRun{bind_workload(plan, id, Role::Benchmark, workload, variant)});
     }
     return benchmark;
   });

@@ -1,7 +1,7 @@
 // Finds out by experiment whether the counters are why a training workload failed.
 #include "pgo_build/build/stage.hpp"
 #include "pgo_build/pgo/review.hpp"
-#include "pgo_build/workload/run.hpp"
+#include "pgo_build/workload/control.hpp"
 
 #include <mutex>
 
@@ -45,19 +45,12 @@ Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& rec
       plan, training_stage_spec(plan), tree, {.timeout = time_to_build_without_counters}, context);
   if (cannot_build)
     return error;
-  // The failed run's scratch folder stays as evidence.
-  const auto passes = [&](Variant variant, Recorder& how) {
-    const BoundWorkload again =
-        bind_workload(plan, "without-counters.run", bound.role, bound.workload, std::move(variant));
-    const bool passed = !run_workload(again, how, context).failure;
-    again.clean_up(context.out());
-    return passed;
-  };
-  if (Recorder nothing; !passes(moved_to(tree, *bound.variant), nothing)) {
+  if (!passes_on({"a build without counters", moved_to(tree, *bound.variant)}, plan, bound,
+                 context)) {
     error.evidence.emplace_back("it fails in a build without counters too");
     return error;
   }
-  if (passes(*bound.variant, recorder)) {
+  if (passes_on({"the same build", *bound.variant}, plan, bound, context, recorder)) {
     error.evidence.emplace_back("it passed when it was run again, so it fails only at times");
     return error;
   }
@@ -67,9 +60,8 @@ Error blame_counters(const Plan& plan, const BoundWorkload& bound, Recorder& rec
       error.kind == Error::Kind::TimedOut
           ? "raise its \"timeout\", since counters slow a program down, or use --pgo sample"
           : "allow for code that is slower and larger and writes a file at exit, and give an "
-            "ifunc's "
-            "resolver the attribute no_profile_instrument_function; or list "
-            "the target in \"uninstrumented\", or use --pgo sample",
+            "ifunc's resolver the attribute no_profile_instrument_function; or list the target "
+            "in \"uninstrumented\", or use --pgo sample",
       error.evidence);
 }
 

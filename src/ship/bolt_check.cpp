@@ -1,8 +1,8 @@
 #include "pgo_build/ship/bolt_check.hpp"
 
 #include "pgo_build/pipeline/placeholders.hpp"
+#include "pgo_build/ship/blame_bolt.hpp"
 #include "pgo_build/ship/rehearsal.hpp"
-#include "pgo_build/ship/sandbox.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>

@@ -1,16 +1,14 @@
 #include "pgo_build/ship/check.hpp"
 
-#include "pgo_build/ship/sandbox.hpp"
+#include "pgo_build/ship/blame_bolt.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 namespace pgo_build {
 namespace {
 
 struct Check {
-  Sandbox sandbox;
-  const Workload& workload;
-  Variant tree;
-  Prefix before_bolt;
+  const Plan& plan;
+  Control before_bolt;
   CopyRun shipped;
 
   [[nodiscard]] Commands preview() const { return preview_workload(shipped.bound, Recorder()); }
@@ -22,13 +20,9 @@ struct Check {
     const std::optional<Error> error = shipped.run(context).failure;
     if (!error)
       return {};
-    if (!workload.allow_failure && !before_bolt.root.empty() &&
-        !OutFolder::is_discarded(before_bolt.root)) {
-      context.log("it failed; repeating it on the files from before BOLT");
-      const Sandbox aside{sandbox.plan, sandbox.step + ".control"};
-      if (!aside.bind(Role::Check, workload, tree, before_bolt).run(context).failure)
-        throw blame_bolt(*error);
-    }
+    if (!shipped.bound.workload.allow_failure && before_bolt.prefix.is_there() &&
+        passes_on(before_bolt, plan, shipped.bound, context))
+      throw blame_bolt(*error);
     raise_unless_allowed(*error, shipped.bound, ExitCode::GateFailed, context);
     return {};
   }
@@ -44,7 +38,7 @@ StepId add_check(Plan& plan, const Shipment& shipment, const Workload& workload,
   return plan.graph.add(step, [&plan, &workload, shipment, id = step.id](const Results& results) {
     const Sandbox sandbox{plan, id};
     const Variant tree = tree_variant(plan, shipment.chosen(results).tree, results);
-    return Check{sandbox, workload, tree, shipment.before_bolt(results),
+    return Check{plan, control_before_bolt(tree, shipment.before_bolt(results)),
                  sandbox.bind(Role::Check, workload, tree, shipment.prefix(results))};
   });
 }

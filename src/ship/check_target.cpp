@@ -1,7 +1,7 @@
 #include "pgo_build/ship/check_target.hpp"
 
 #include "pgo_build/build/stage.hpp"
-#include "pgo_build/ship/sandbox.hpp"
+#include "pgo_build/ship/blame_bolt.hpp"
 #include "pgo_build/ship/test_results.hpp"
 #include "pgo_build/workload/variants.hpp"
 
@@ -48,10 +48,8 @@ Workload running_target(const BuildSystem& system, const fs::path& tree,
 }
 
 struct CheckTarget {
-  Sandbox sandbox;
-  Workload workload;
-  Variant tree;
-  Prefix before_bolt;
+  const Plan& plan;
+  Control before_bolt;
   CopyRun shipped;
 
   [[nodiscard]] Commands preview() const { return preview_workload(shipped.bound, Recorder()); }
@@ -75,12 +73,9 @@ struct CheckTarget {
 
 private:
   [[nodiscard]] bool passes_before_bolt(StepContext& context) const {
-    if (before_bolt.root.empty() || OutFolder::is_discarded(before_bolt.root))
-      return false;
-    context.log("it failed; repeating it on the files from before BOLT");
-    const Sandbox aside{sandbox.plan, sandbox.step + ".control"};
     TestListener listener;
-    return !aside.bind(Role::Check, workload, tree, before_bolt).run(context, listener).failure &&
+    return before_bolt.prefix.is_there() &&
+           passes_on(before_bolt, plan, shipped.bound, context, listener) &&
            listener.results.failed.empty();
   }
 
@@ -99,10 +94,12 @@ private:
                           results.failed.size(), results.passed);
     if (evidence.empty())
       evidence = error->evidence;
-    if (passes_before_bolt(context))
-      return {ExitCode::GateFailed, what + " after BOLT, and passes on the files from before it",
-              "check any --bolt-arg, leave a file out with --bolt-product, or use --bolt=off",
-              evidence};
+    if (passes_before_bolt(context)) {
+      Error blamed = blame_bolt(failure(what, "", evidence));
+      // --bolt-optional does not cover a check target.
+      blamed.fix = "check any --bolt-arg, leave a file out with --bolt-product, or use --bolt=off";
+      return blamed;
+    }
     return {ExitCode::GateFailed, what,
             "the log has each test's output; correct the cause, or leave out the tests that "
             "fail in any build, as lit's LIT_FILTER_OUT does",
@@ -133,7 +130,7 @@ StepIds add_check_targets(Plan& plan, const Shipment& shipment, const StepId& ve
           const Variant tree =
               tree_variant(plan, own.value_or(shipment.chosen(results).tree), results);
           const Workload workload = running_target(plan.build_system(), tree.tree, target);
-          return CheckTarget{sandbox, workload, tree, shipment.before_bolt(results),
+          return CheckTarget{plan, control_before_bolt(tree, shipment.before_bolt(results)),
                              sandbox.bind(Role::Check, workload, tree, shipment.prefix(results))};
         });
     plan.reporters.emplace_back([=](RunReport& report, const Results& results) {

@@ -1,7 +1,7 @@
 #include "pgo_build/ship/rehearsal.hpp"
 
 #include "pgo_build/build/culprit.hpp"
-#include "pgo_build/ship/sandbox.hpp"
+#include "pgo_build/ship/blame_bolt.hpp"
 #include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
@@ -47,7 +47,7 @@ struct Rehearsal {
 
   void describe(Inputs& inputs) const {
     for (const RehearsedWorkload& one : workloads)
-      sandbox.bind(Role::Training, one.workload, one.host, shipped).describe(inputs);
+      as_shipped(one).describe(inputs);
   }
 
   Outcome<> run(StepContext& context) const {
@@ -58,8 +58,7 @@ struct Rehearsal {
                              std::holds_alternative<BuildWork>(one.workload.work);
       if (uses_host && OutFolder::is_discarded(one.host.tree))
         context.log("--low-disk deleted what " + one.workload.name + " needs");
-      else if (const WorkloadResult result = attempt(one, one.host, shipped, context);
-               result.failure)
+      else if (const WorkloadResult result = as_shipped(one).run(context); result.failure)
         judge(one, result, context);
       else if (one.workload.compares_output() && result.output_hash != one.trained_output)
         compare_output(one, context);
@@ -68,9 +67,8 @@ struct Rehearsal {
   }
 
 private:
-  WorkloadResult attempt(const RehearsedWorkload& one, const Variant& host, const Prefix& prefix,
-                         StepContext& context, bool from_tree = false) const {
-    return sandbox.bind(Role::Training, one.workload, host, prefix, from_tree).run(context);
+  [[nodiscard]] CopyRun as_shipped(const RehearsedWorkload& one) const {
+    return sandbox.bind(Role::Training, one.workload, one.host, shipped);
   }
 
   void compare_output(const RehearsedWorkload& one, StepContext& context) const {
@@ -100,12 +98,9 @@ private:
   Strings find_causes(const RehearsedWorkload& one,
                       const std::function<bool(const Variant&, const Prefix&)>& is_wrong,
                       StepContext& context) const {
-    const auto is_there = [](const Prefix& prefix) {
-      return !prefix.root.empty() && !OutFolder::is_discarded(prefix.root);
-    };
-    if (sandbox.plan.request.ship.strip && is_there(unstripped) && !is_wrong(one.host, unstripped))
+    if (sandbox.plan.request.ship.strip && unstripped.is_there() && !is_wrong(one.host, unstripped))
       return {"--strip"};
-    if (is_there(before_bolt) && !is_wrong(one.host, before_bolt))
+    if (before_bolt.is_there() && !is_wrong(one.host, before_bolt))
       return {"BOLT"};
     if (OutFolder::is_discarded(tree.path))
       return changes_to_program(sandbox.plan.request);
@@ -122,9 +117,11 @@ private:
              StepContext& context) const {
     const Error& error = *result.failure;
     const Request& request = sandbox.plan.request;
-    context.log("it failed; repeating it on other builds, to find out why");
-    if (!before_bolt.root.empty() && !OutFolder::is_discarded(before_bolt.root) &&
-        !attempt(one, one.host, before_bolt, context).failure)
+    const BoundWorkload failed = as_shipped(one).bound;
+    const auto passes = [&](const Control& control) {
+      return passes_on(control, sandbox.plan, failed, context);
+    };
+    if (before_bolt.is_there() && passes(control_before_bolt(one.host, before_bolt)))
       throw blame_bolt(error);
     const std::string what = std::string(error.what()) + " on the files about to ship";
     const auto warn_only = [&](const std::string& why) {
@@ -135,19 +132,21 @@ private:
                    fix + "; --no-rehearsal ships the files anyway", error.evidence);
     };
     const bool can_compare = !OutFolder::is_discarded(one.trained.tree);
-    if (can_compare && attempt(one, one.trained, {}, context).failure)
-      return warn_only(
-          "it now fails on the build that it trained too, so it may work only once, or "
-          "only while counts are written");
+    if (can_compare && !passes({"the build that it trained", one.trained}))
+      return warn_only("it now fails on the build that it trained too, so it may work only once, "
+                       "or only while counts are written");
     if (can_compare && !sandbox.plan.project->traits().runs_from_prefix &&
-        !attempt(one, one.trained, shipped, context, true).failure)
+        passes({.name = "the new files in the build folder",
+                .tree = one.trained,
+                .prefix = shipped,
+                .from_tree = true}))
       throw refusal("passes with them inside the build folder",
                     "it uses a file that is not installed: give that an install rule, or list its "
                     "target in \"targets\"");
     if (!result.crashed && training_stage_is_special(request.pipeline))
       return warn_only("it may need the settings of the instrumented stage");
     const auto fails = [&](const Variant& host, const Prefix& prefix) {
-      return attempt(one, host, prefix, context).failure.has_value();
+      return !passes({"a build with one change less", host, prefix});
     };
     const Strings causes = find_causes(one, fails, context);
     throw refusal("passed on the build that it trained" +

@@ -36,6 +36,7 @@ public:
   void share_done(double share) { observer_.share_done(id_, share); }
   void warn(std::string warning);
 
+  [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const OutFolder& out() const { return out_; }
   [[nodiscard]] FileHashes& hashes() const { return hashes_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }

@@ -19,6 +19,8 @@ struct Prefix {
   std::uint64_t size = 0; ///< Of `target_files`, when `measure` was last called.
   std::string shape;      ///< The `shape_of` its root, as it was installed.
 
+  /// False if there is none, or --low-disk has deleted it.
+  [[nodiscard]] bool is_there() const { return !root.empty() && !OutFolder::is_discarded(root); }
   /// The products and the libraries.
   [[nodiscard]] std::map<std::string, fs::path> target_files() const;
   /// What a step that makes another prefix from this one depends on, apart from the contents.

@@ -11,6 +11,10 @@ struct CopyRun {
   Prefix original; ///< Without a root: the workload uses its tree as it is.
   fs::path copy;
 
+  void make_copy(StepContext& context) const;
+  /// Deletes the copy, and the workload's folders.
+  void clean_up(const OutFolder& out) const;
+  /// Does those two around one run. After a failure the files stay, to repeat the command.
   [[nodiscard]] WorkloadResult run(StepContext& context) const;
   [[nodiscard]] WorkloadResult run(StepContext& context, Recorder& recorder,
                                    Output output = Output::Read) const;
@@ -29,8 +33,5 @@ struct Sandbox {
   [[nodiscard]] CopyRun bind(Role role, const Workload& workload, Variant tree,
                              const Prefix& prefix, bool from_tree = false) const;
 };
-
-/// Says that what failed with `error` passes on the files from before BOLT.
-Error blame_bolt(const Error& error);
 
 } // namespace pgo_build

@@ -1,4 +1,4 @@
-#include "pgo_build/ship/sandbox.hpp"
+#include "pgo_build/workload/sandbox.hpp"
 
 #include "pgo_build/support/elf.hpp"
 #include "pgo_build/support/hash.hpp"
@@ -18,19 +18,27 @@ void swap_namesakes(const Prefix& prefix, const fs::path& copy, Variant& tree) {
 
 } // namespace
 
+void CopyRun::make_copy(StepContext& context) const {
+  if (!original.root.empty())
+    original.copy_to(copy, context);
+}
+
+void CopyRun::clean_up(const OutFolder& out) const {
+  if (!original.root.empty())
+    out.discard(copy);
+  bound.clean_up(out);
+}
+
 WorkloadResult CopyRun::run(StepContext& context) const {
   Recorder none;
   return run(context, none);
 }
 
 WorkloadResult CopyRun::run(StepContext& context, Recorder& recorder, Output output) const {
-  if (!original.root.empty())
-    original.copy_to(copy, context);
+  make_copy(context);
   WorkloadResult result = run_workload(bound, recorder, context, output);
-  if (!result.failure) { // Otherwise the user may want to repeat the command.
-    context.out().discard(copy);
-    bound.clean_up(context.out());
-  }
+  if (!result.failure)
+    clean_up(context.out());
   return result;
 }
 
@@ -65,14 +73,6 @@ CopyRun Sandbox::bind(Role role, const Workload& workload, Variant tree, const P
   CopyRun run{bind_workload(plan, step, role, workload, std::move(tree)), prefix, copy.root};
   run.bound.build_tree = run.bound.scratch / "build";
   return run;
-}
-
-Error blame_bolt(const Error& error) {
-  return {ExitCode::GateFailed,
-          std::string(error.what()) + " after BOLT, and passes on the files from before it",
-          "check any --bolt-arg, leave a file out with --bolt-product, or add --bolt-optional to "
-          "ship the build from before BOLT",
-          error.evidence};
 }
 
 } // namespace pgo_build
