@@ -32,6 +32,7 @@ foreach(layer build buildsys workload pgo bolt measure ship project recipe tune)
   set(below ${layer})
 endforeach()
 target_link_libraries(pgo_build_workload PRIVATE re2::re2)
+target_link_libraries(pgo_build_ship PRIVATE LibArchive::LibArchive PkgConfig::libmd)
 pgo_build_layer(cli PUBLIC pgo_build_${below} PRIVATE CLI11::CLI11)
 target_compile_definitions(pgo_build_support PRIVATE PGO_BUILD_VERSION="${PROJECT_VERSION}")
 

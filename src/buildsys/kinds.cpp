@@ -108,8 +108,6 @@ Tools find_build_tools(const Request& request) {
                     "choose another --out-dir");
   for (const auto& [program, package] : adapter->programs(request.pipeline.settings))
     tools.need_program(request, program, package);
-  if (!request.ship.package.empty())
-    tools.need_program(request, "cmake", "cmake, which writes the archive of --package");
   return tools;
 }
 

@@ -2,28 +2,13 @@
 
 #include "pgo_build/cmake/variables.hpp"
 #include "pgo_build/plan/privacy.hpp"
+#include "pgo_build/ship/archive.hpp"
 #include "pgo_build/ship/verify.hpp"
 #include "pgo_build/support/git.hpp"
 #include "pgo_build/support/version.hpp"
 
-#include <algorithm>
-
 namespace pgo_build {
 namespace {
-
-constexpr const char* package_fix = "check the free disk space and the folder's permissions";
-
-/// The mode and options for `cmake -E tar`.
-Strings compression_args(const fs::path& archive) {
-  const std::string name = archive.filename();
-  if (name.ends_with(".tar.gz"))
-    return {"czf"};
-  if (name.ends_with(".tar.xz"))
-    return {"cJf"};
-  if (name.ends_with(".tar.zst"))
-    return {"cf", "--zstd"};
-  throw bad_input("--package cannot write " + name, "end its name in .tar.zst, .tar.xz or .tar.gz");
-}
 
 /// A checkout that changed during the run may have been built in any state on the way.
 Json built_revision(const std::string& at_start, const fs::path& source) {
@@ -33,19 +18,6 @@ Json built_revision(const std::string& at_start, const fs::path& source) {
   return stands ? at_start : at_start + "-dirty";
 }
 
-/// The files, links and empty folders below `root`, sorted. The umask is taken out of the folders.
-Paths archive_entries(const fs::path& root) {
-  Paths entries = files_under(root);
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
-    if (!entry.is_symlink() && entry.is_directory() && fs::is_empty(entry)) {
-      fs::permissions(entry, static_cast<fs::perms>(0755));
-      entries.push_back(entry);
-    }
-  }
-  std::ranges::sort(entries);
-  return entries;
-}
-
 struct Package {
   const Plan& plan;
   Prefix prefix;
@@ -53,7 +25,12 @@ struct Package {
   fs::path archive;
   Json manifest;
 
-  [[nodiscard]] Commands preview() const { return {pack_command(archive)}; }
+  /// pgo-build writes the archive itself.
+  [[nodiscard]] Commands preview() const {
+    return {{.args = {"tar", "caf", archive, "--sort=name", "--owner=0", "--group=0",
+                      "--mtime=@" + std::to_string(time()), "."},
+             .cwd = packed_root()}};
+  }
   static Demand demand() { return Demand::WholeMachine; }
 
   void describe(Inputs& inputs) const {
@@ -68,20 +45,11 @@ struct Package {
     const fs::path manifest_file = packed.root / "pgo-build-manifest.json";
     write_file(manifest_file, to_text(manifest));
     fs::permissions(manifest_file, static_cast<fs::perms>(0644));
-    // Named one by one, the files are archived in this order, not in the file system's.
-    std::string list;
-    for (const fs::path& file : archive_entries(packed_root())) {
-      const std::string name = file.lexically_relative(packed_root());
-      list += (name.starts_with('-') ? "--add-file=" : "") + name + "\n";
-    }
-    write_file(work / "files", list);
     const fs::path unpublished = work / archive.filename();
-    context.check(pack_command(unpublished), package_fix);
+    write_archive(unpublished, packed_root(), time());
     verify_archive(unpublished, context);
 
-    std::string checksum;
-    context.check({.args = {"cmake", "-E", "sha256sum", archive.filename()}, .cwd = work},
-                  package_fix, {.on_stdout = [&](std::string_view bytes) { checksum += bytes; }});
+    const std::string checksum = checksum_line(unpublished);
     const fs::path checksum_file = archive.string() + ".sha256";
     publish_copy(unpublished, archive);
     write_file(checksum_file, checksum);
@@ -93,29 +61,20 @@ private:
   [[nodiscard]] std::string folder() const { return plan.request.ship.package_folder; }
   [[nodiscard]] fs::path packed_root() const { return work / "packed"; }
 
-  [[nodiscard]] Command pack_command(const fs::path& output) const {
-    // gzip's header has a time of its own, which only the variable fixes.
-    const std::string epoch =
-        std::to_string(parse_unsigned(environment("SOURCE_DATE_EPOCH")).value_or(0));
-    const Strings compression = compression_args(archive);
-    Command command{.args = {"cmake", "-E", "tar", compression[0], output},
-                    .cwd = packed_root(),
-                    .env = {{"SOURCE_DATE_EPOCH", epoch}, {"TZ", "UTC"}}};
-    append(command.args, {compression.begin() + 1, compression.end()});
-    append(command.args, {"--format=gnutar", "--files-from=" + (work / "files").string()});
-    return command;
+  static std::int64_t time() {
+    return static_cast<std::int64_t>(parse_unsigned(environment("SOURCE_DATE_EPOCH")).value_or(0));
   }
 
   void verify_archive(const fs::path& file, StepContext& context) const {
     Prefix unpacked = prefix;
     unpacked.root = work / "unpacked";
     context.out().make_empty(unpacked.root);
-    context.check({.args = {"cmake", "-E", "tar", "xf", file}, .cwd = unpacked.root}, package_fix);
+    unpack_archive(file, unpacked.root);
     for (const fs::path& original : files_under(packed_root())) {
       const fs::path name = original.lexically_relative(packed_root());
       if (context.hashes().of(unpacked.root / name) != context.hashes().of(original))
         throw failure(name.string() + " did not come out of the archive as it went in",
-                      package_fix);
+                      "check the free disk space");
     }
     unpacked.root = real_path(unpacked.root / folder());
     verify_prefix(plan, unpacked, work, context);
@@ -162,7 +121,7 @@ Json manifest_for(const Plan& plan, const Shipment& shipment, const Results& res
 
 void check_package_flags(const ShipOptions& options) {
   if (!options.package.empty())
-    compression_args(options.package);
+    check_archive_name(options.package);
   const std::string& folder = options.package_folder;
   if (!folder.empty() && options.package.empty())
     throw bad_input("--package-folder names a folder of an archive, but there is none",
