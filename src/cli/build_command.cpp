@@ -160,6 +160,7 @@ int execute(const std::shared_ptr<const Plan>& asked, const BuildArguments& give
       std::async(std::launch::async, git_revision, plan.request.source);
   report.command = given.command;
   report.emulator = shell_join(plan.tools.compiler.emulator);
+  report.started_over = given.fresh;
   report.running = true;
   const PrivateValues secrets = private_values(given, &plan);
   Executed executed{.plan = asked};
@@ -192,10 +193,7 @@ int execute(const std::shared_ptr<const Plan>& asked, const BuildArguments& give
   if (const std::string table = render_table(report); !table.empty())
     console.note(table);
   if (report.status == "interrupted")
-    console.warning(
-        std::string(interrupt_signal() == SIGALRM ? "stopped for --time-limit" : "interrupted") +
-        (given.fresh ? "; the same command without --fresh continues from here"
-                     : "; the same command continues from here"));
+    console.warning(interrupt_signal() == SIGALRM ? "stopped for --time-limit" : "interrupted");
   else if (run.error)
     console.error(*run.error);
   const RunReport shared = secrets.hide_in(report);

@@ -134,10 +134,11 @@ Choice Comparison::choose(Strings& warnings) const {
 
 void require_speedup(const Choice& choice, double min_speedup) {
   const auto missed = [&](const std::string& why, const std::string& fix, const Strings& evidence) {
-    return Error(
-        ExitCode::GateFailed,
-        fmt::format("\"{}\" does not meet --min-speedup {}: {}", choice.chosen, min_speedup, why),
-        fix + "; final/ is unchanged", evidence);
+    return Error(ExitCode::GateFailed,
+                 fmt::format("\"{}\" does not meet --min-speedup {}: {}", choice.chosen,
+                             min_speedup, why),
+                 fix + "; final/ is unchanged", evidence)
+        .of_kind(Error::Kind::TooSlow);
   };
   if (!choice.speedups.contains(choice.chosen))
     throw missed("no benchmark gave a time", "correct the benchmarks", {});

@@ -249,7 +249,8 @@ RunReport PrivateValues::hide_in(RunReport report) const {
       continue;
     std::ranges::for_each(step.error->evidence, hide);
     step.error = Error(step.error->code, hide_in(std::string(step.error->what())),
-                       hide_in(step.error->fix), step.error->evidence);
+                       hide_in(step.error->fix), step.error->evidence)
+                     .of_kind(step.error->kind);
   }
   return report;
 }

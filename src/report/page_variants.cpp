@@ -96,8 +96,7 @@ Html speedup_section(const RunReport& report) {
       "The baseline, at the vertical line, is " +
       (report.reference.empty() ? "a plain Release build" : report.reference) +
       ". An interval that crosses the line shows no measurable difference. A benchmark's time is "
-      "the "
-      "baseline's median over its speedup. The speedup of several is their geometric mean." +
+      "the baseline's median over its speedup. The speedup of several is their geometric mean." +
       (report.searched ? " Only the winner of the search was timed afresh against the baseline."
                        : "");
   return html_section("variants", report.emulator.empty() ? "Speedup" : "Speedup under an emulator",

@@ -14,15 +14,12 @@ constexpr std::size_t most_concerns = 5;
 
 std::string opening_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
-/// The warnings that bear on how fast the result is, or on whether it runs, the weightiest first.
+/// The later a step, the nearer its warnings are to the result.
 Strings concerns_of(const RunReport& report) {
   Strings concerns;
-  for (const char* part : {"measure.", "profile.coverage", ".audit", "profile.", "train.",
-                           "benchmark.", "final.rehearse", "bolt."})
-    for (const StepResult& step : report.steps)
-      if (contains(step.id, part))
-        for (const std::string& warning : step.warnings)
-          append_new(concerns, {opening_line(warning)});
+  for (auto step = report.steps.rbegin(); step != report.steps.rend(); ++step)
+    for (const std::string& warning : step->warnings)
+      append_new(concerns, {opening_line(warning)});
   concerns.resize(std::min(concerns.size(), most_concerns));
   return concerns;
 }
@@ -40,7 +37,7 @@ std::string root_of_error(const std::string& error) {
 Verdict verdict_on_failure(const RunReport& report) {
   const StepResult* step = failed_step(report);
   Verdict verdict{.tone = Tone::Bad};
-  if (step != nullptr && step->id == "measure.gate")
+  if (step != nullptr && step->error && step->error->kind == Error::Kind::TooSlow)
     verdict.headline = "Missed --min-speedup";
   else if (step != nullptr)
     verdict.headline = "Failed in " + step->id;
@@ -131,9 +128,8 @@ Verdict verdict_on_stop(const RunReport& report) {
                       "command continues."};
   if (report.status == "interrupted")
     return {.headline = "The run was interrupted",
-            .next = {contains(report.command, " --fresh")
-                         ? "run the command without --fresh to continue"
-                         : "run the same command to continue"}};
+            .next = {report.started_over ? "run the command without --fresh to continue"
+                                         : "run the same command to continue"}};
   if (report.status != "ok")
     return verdict_on_failure(report);
   return {.headline = "Stopped as asked: nothing shipped", .concerns = concerns_of(report)};

@@ -64,7 +64,7 @@ TEST_P(AnyBuilder, ATimeLimitEndsTheRunAndTheSameCommandContinuesIt) {
   blocked.signal(SIGALRM);
   const Ran stopped = blocked.finish();
   EXPECT_EQ(stopped.status_of("train.workload-1"), "failed");
-  EXPECT_TRUE(ends_with(stopped, 75, {"--time-limit", "the same command continues"}));
+  EXPECT_TRUE(ends_with(stopped, 75, {"--time-limit", "the same command to continue"}));
   EXPECT_EQ(stopped.report["exit_code"], 75);
 
   write_file(go, "");

@@ -63,8 +63,16 @@ TEST(Verdict, AFailureLeadsWithItsStepAndTheFirstError) {
   const Error late = failure("ninja exited with 1", "", {"| FAILED: b.o", "| b.c:2: error: late"});
   EXPECT_THAT(verdict_of(report_failing("optimized.build", late)).concerns,
               ElementsAre("b.c:2: error: late"));
-  expect_verdict(report_failing("measure.gate", failure("too slow", "")), nullptr,
-                 "Missed --min-speedup: nothing shipped");
+  expect_verdict(
+      report_failing("measure.gate", failure("too slow", "").of_kind(Error::Kind::TooSlow)),
+      nullptr, "Missed --min-speedup: nothing shipped");
+}
+
+TEST(Verdict, RepeatsFiveWarningsFromTheLastStepBack) {
+  RunReport report = shipping_at({});
+  for (const std::string name : {"a", "b", "c", "d", "e", "f"})
+    report.steps.push_back({.id = name, .warnings = {name + "\nand its details"}});
+  EXPECT_THAT(verdict_of(report).concerns, ElementsAre("f", "e", "d", "c", "b"));
 }
 
 TEST(Verdict, AFailureAfterShippingKeepsWhatWasProved) {
@@ -74,11 +82,10 @@ TEST(Verdict, AFailureAfterShippingKeepsWhatWasProved) {
   EXPECT_THAT(verdict_of(report).detail, HasSubstr("bolt shipped"));
 }
 
-TEST(Verdict, RepeatsTheWarningsThatBearOnSpeed) {
+TEST(Verdict, SaysTheSpeedTheWarningsAndWhatToTry) {
   RunReport report = shipping_at({{0.9, 0.88, 0.92}});
   report.training_coverage = 0.4;
   report.steps = {{.id = "train.a", .warnings = {"counts were lost\n  in a worker"}},
-                  {.id = "optimized.install", .warnings = {"a file lies outside the prefix"}},
                   {.id = "profile.coverage", .warnings = {"training covered only 40%"}}};
   EXPECT_EQ(render_verdict(report),
             "Slower: pgo shipped, but takes 11.1% longer than the baseline.\n"

@@ -66,7 +66,8 @@ struct RunReport {
   std::string revision; ///< The source's git commit; empty outside git.
   std::string command;  ///< As a shell would take it.
   std::string emulator; ///< The command that the programs run under; empty if they run natively.
-  bool running = false; ///< True in the report that stands in until the run ends.
+  bool started_over = false; ///< By --fresh.
+  bool running = false;      ///< True in the report that stands in until the run ends.
   std::map<std::string, std::string> metrics; ///< "cpu" or "wall", by benchmark.
   std::string rebuild_command;                ///< Builds what a search shipped.
   bool has_benchmarks = false;
