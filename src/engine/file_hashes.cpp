@@ -27,6 +27,10 @@ FileHashes::FileHashes(fs::path store, PathTest is_ours)
   });
 }
 
+FileHashes::FileHashes(const OutFolder& out)
+    : FileHashes(out.private_folder() / "file-hashes",
+                 [&out](const fs::path& path) { return out.is_ours(path); }) {}
+
 std::string FileHashes::of_file(const fs::path& file) {
   struct stat status{};
   if (::stat(file.c_str(), &status) != 0)

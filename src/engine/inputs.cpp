@@ -40,7 +40,7 @@ void Inputs::commands(const std::vector<Command>& commands) {
 }
 
 void Inputs::found_at(const fs::path& path, const std::function<std::string(FileHashes&)>& hash) {
-  if (const auto last = sources_.remembered(path, path))
+  if (const auto last = sources_.remembered ? sources_.remembered(path, path) : std::nullopt)
     description_[path] = *last;
   else if (const std::string value = hash(sources_.hashes); !value.empty())
     digest(path, value);

@@ -12,9 +12,7 @@ constexpr const char* out_folder_label = "the out folder's path";
 } // namespace
 
 Ledger::Ledger(const Graph& graph, const OutFolder& out)
-    : graph_(graph), out_(out), store_(out.private_folder() / "state"),
-      hashes_(out.private_folder() / "file-hashes",
-              [&out](const fs::path& path) { return out.is_ours(path); }) {
+    : graph_(graph), out_(out), store_(out.private_folder() / "state"), hashes_(out) {
   for (const Step& step : graph.steps()) {
     std::optional<Record> record = store_.load(step.id);
     if (record)

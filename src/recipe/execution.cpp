@@ -4,7 +4,6 @@
 #include "pgo_build/pgo/stored.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/support/embedded.hpp"
-#include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/interrupt.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -15,13 +14,6 @@ namespace {
 
 std::string lto_jobs_of(const Plan& plan) {
   return lto_jobs_flag(plan.tools.compiler, plan.request.jobs);
-}
-
-std::string hash_profile(const fs::path& stored) {
-  std::string hashes = stored;
-  for (const fs::path& file : files_under(profile_in(stored)))
-    hashes += hash_file(file);
-  return hash_text(hashes);
 }
 
 RunReport::ParseCache count_compiles(const fs::path& file) {
@@ -104,8 +96,9 @@ Executed run_request(std::shared_ptr<const Plan> plan, const LlvmOptions& llvm,
                      Console& console) {
   // It names the stored profile that is being replaced, so that a stopped retraining continues.
   const fs::path mark = plan->layout.hidden() / "retraining";
+  const auto& pgo = plan->request.pgo;
   const std::string stored =
-      plan->request.pgo.retrain_below ? hash_profile(plan->request.pgo.use_profile) : "";
+      pgo.retrain_below ? FileHashes(out).of(profile_in(pgo.use_profile)) : "";
   RunResult run;
   bool retrains = !stored.empty() && fs::exists(mark) && read_file(mark) == stored;
   if (!retrains) {

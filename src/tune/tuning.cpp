@@ -1,6 +1,7 @@
 #include "pgo_build/tune/tuning.hpp"
 
 #include "pgo_build/buildsys/observations.hpp"
+#include "pgo_build/pipeline/placeholders.hpp"
 #include "pgo_build/recipe/recipe.hpp"
 #include "pgo_build/report/display.hpp"
 #include "pgo_build/ship/shipping.hpp"
@@ -10,6 +11,8 @@
 #include "pgo_build/tune/race_step.hpp"
 #include "pgo_build/tune/requests.hpp"
 #include "pgo_build/tune/search_report.hpp"
+#include "pgo_build/workload/files.hpp"
+#include "pgo_build/workload/variants.hpp"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -48,27 +51,24 @@ struct StartSearch {
 };
 
 /// Stands for what may have made a candidate fail, apart from its own settings: the source folder,
-/// the installed packages, the environment, and the scripts that workloads name.
-std::string look_at_surroundings(const Plan& plan) {
-  Paths files{observations_file(plan.layout, plan.baseline->tree.configure.name)};
+/// the installed packages, the environment, and the workloads' files.
+std::string look_at_surroundings(const Plan& plan, const Results& results, const OutFolder& out) {
+  FileHashes hashes(out);
+  Inputs inputs({.hashes = hashes, .out = out});
+  inputs.file(observations_file(plan.layout, plan.baseline->tree.configure.name));
   const Pipeline& pipeline = plan.request.pipeline;
-  for (const auto* workloads : {&pipeline.train, &pipeline.benchmark, &pipeline.check}) {
+  for (const auto& [role, workloads] : {std::pair(Role::Training, &pipeline.train),
+                                        {Role::Benchmark, &pipeline.benchmark},
+                                        {Role::Check, &pipeline.check}}) {
     for (const Workload& workload : *workloads) {
-      const auto* run = std::get_if<RunWork>(&workload.work);
-      const auto* shell = std::get_if<ShellWork>(&workload.work);
-      Strings words = workload.inputs;
-      append(words, run != nullptr ? run->args : Strings());
-      append(words, shell != nullptr ? shell_split(shell->line) : Strings());
-      for (const std::string& word : words)
-        files.push_back(workload.base / workload.cwd /
-                        replace_all(word, "${source}", plan.request.source.string()));
+      Variant variant = tree_variant(plan, plan.baseline->tree, results);
+      for (const std::string& target : uses_of(workload).targets) // The baseline may lack a helper.
+        variant.files.try_emplace(target, variant.tree / target);
+      WorkloadFiles(bind_workload(plan, start_step_name, role, workload, variant), out)
+          .describe(inputs);
     }
   }
-  std::string state = hash_environment();
-  for (const fs::path& file : files)
-    if (std::error_code no_path; fs::is_regular_file(file, no_path))
-      state += hash_text(read_head(file, 1U << 20U));
-  return hash_text(state);
+  return hash_text(hash_environment() + to_text(Json(inputs.description())));
 }
 
 class Tuner {
@@ -161,7 +161,7 @@ private:
         journal_ = stored;
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): then nothing has been tried.
     }
-    surroundings_ = look_at_surroundings(plan);
+    surroundings_ = look_at_surroundings(plan, run_.results, out_);
     retry_dropped([&](const Trial& trial) { return trial.surroundings != surroundings_; });
     return true;
   }

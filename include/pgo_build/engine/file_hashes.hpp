@@ -1,6 +1,7 @@
 // Hashes of files' contents, remembered between runs for as long as a file provably stays the same.
 #pragma once
 
+#include "pgo_build/engine/out_folder.hpp"
 #include "pgo_build/engine/source_index.hpp"
 
 #include <map>
@@ -15,6 +16,8 @@ public:
 
   /// `is_ours` is true for what pgo-build keeps in the out folder.
   explicit FileHashes(fs::path store, PathTest is_ours = [](const fs::path&) { return false; });
+  /// With those that the out folder's last run saved.
+  explicit FileHashes(const OutFolder& out);
 
   /// The hash of a file, or of the names and contents of all in a folder for which `skip` is false.
   std::string of(const fs::path& path, const PathTest& skip = {});

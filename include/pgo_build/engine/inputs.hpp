@@ -14,7 +14,7 @@ public:
   struct Sources {
     FileHashes& hashes;
     const OutFolder& out; ///< A folder's contents leave out what pgo-build itself writes.
-    /// For a file that was deleted to save disk, the value that the step last recorded.
+    /// For a file that was deleted to save disk, the value that the step last recorded. Optional.
     std::function<std::optional<std::string>(const std::string& label, const fs::path&)> remembered;
   };
 
