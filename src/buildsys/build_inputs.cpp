@@ -2,7 +2,7 @@
 
 #include "pgo_build/buildsys/dates.hpp"
 #include "pgo_build/buildsys/lookups.hpp"
-#include "pgo_build/buildsys/new_checkout.hpp"
+#include "pgo_build/buildsys/vouching.hpp"
 #include "pgo_build/cmake/code_model.hpp"
 #include "pgo_build/engine/file_status.hpp"
 

@@ -4,6 +4,23 @@
 #include <array>
 
 namespace pgo_build {
+namespace {
+
+/// An external project takes its steps in every build, and its own tool then reports any work. One
+/// that needs another, as LLVM's runtimes need its builtins, is even configured each time, which
+/// lists its compile commands anew.
+bool is_bookkeeping(std::string_view job) {
+  constexpr std::array starts{"Built target",
+                              "Re-checking globbed",
+                              "Performing configure step for '",
+                              "Performing build step for '",
+                              "No install step for '",
+                              "Completed '"};
+  return std::ranges::any_of(starts, [&](const char* start) { return job.starts_with(start); }) ||
+         (job.starts_with("Generating ") && job.ends_with("/compile_commands.json"));
+}
+
+} // namespace
 
 Environment without_make_flags() {
   Environment env;
@@ -38,14 +55,7 @@ std::optional<BuildProgress> parse_progress(std::string_view line) {
   if (!done || !total)
     return std::nullopt;
   const std::string_view what = line.substr(close + 2);
-  // The last three come at every build of an external project, whose own tool then reports any
-  // work.
-  constexpr std::array bookkeeping{"Built target", "Re-checking globbed",
-                                   "Performing build step for '", "No install step for '",
-                                   "Completed '"};
-  return BuildProgress{*done, *total, std::ranges::none_of(bookkeeping, [&](const char* start) {
-                         return what.starts_with(start);
-                       })};
+  return BuildProgress{*done, *total, !is_bookkeeping(what)};
 }
 
 } // namespace pgo_build

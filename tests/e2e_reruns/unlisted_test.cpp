@@ -38,10 +38,7 @@ protected:
 
   void commit_to_dependency(const std::string& value) const {
     project.scratch.write("dep/value.h", fmt::format("#define VALUE \"{}\"\n", value));
-    output_of({.args = {"sh", "-c",
-                        "git init -q -b main && git add . && git -c user.name=test "
-                        "-c user.email=test@example.invalid commit -qm next"},
-               .cwd = project.scratch / "dep"});
+    commit_all(project.scratch / "dep");
   }
 
   Project project;
@@ -127,6 +124,27 @@ TEST_P(Unlisted, AnExternalProjectWhoseMakefileForgetsItsHeadersIsBuiltAgain) {
   EXPECT_THAT(build().ran(), IsEmpty());
 }
 
+// LLVM's runtimes need its builtins in this way.
+TEST_P(Unlisted, AnExternalProjectThatIsConfiguredInEveryBuildIsNoWork) {
+  project.write("include/value.h", "#define VALUE \"one\"\n");
+  project.write("inner/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.22)
+      project(Inner NONE)
+      file(WRITE ${CMAKE_BINARY_DIR}/own.json [])
+      add_custom_command(OUTPUT ../compile_commands.json DEPENDS ${CMAKE_BINARY_DIR}/own.json
+                         COMMAND touch ../compile_commands.json)
+      add_custom_target(merge ALL DEPENDS ../compile_commands.json))");
+  cmake(R"(include(ExternalProject)
+           ExternalProject_Add(first SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner BUILD_ALWAYS ON
+                               CONFIGURE_COMMAND "" BUILD_COMMAND true INSTALL_COMMAND "")
+           ExternalProject_Add(second SOURCE_DIR ${CMAKE_SOURCE_DIR}/inner BUILD_ALWAYS ON
+                               DEPENDS first INSTALL_COMMAND "")
+           add_dependencies(app second))");
+  build();
+  EXPECT_THAT(build().ran(), IsEmpty());
+  EXPECT_THAT(read_file(project.out / "logs/instrumented.build.log"),
+              HasSubstr("Performing configure step for 'second'"));
+}
+
 INSTANTIATE_TEST_SUITE_P(With, Unlisted, testing::Values(Strings(), Strings{"--use-make"}),
                          [](const auto& way) { return way.param.empty() ? "Ninja" : "Make"; });
 
@@ -174,13 +192,18 @@ TEST_F(WholeRun, ThinLtosCacheKeepsNoOldCopyOfAnEmbeddedFile) {
                                               "\"\n.byte 0\n.text");
                                       extern const char text[];
                                       #define VALUE text)");
-  cmake(R"(target_compile_definitions(app PRIVATE FILE_NAME="${CMAKE_SOURCE_DIR}/text"))");
+  project.write("other.c", "int main(void) {}");
+  cmake(R"(target_compile_definitions(app PRIVATE FILE_NAME="${CMAKE_SOURCE_DIR}/text")
+           add_executable(other other.c)
+           add_dependencies(app other))");
   for (const std::string value : {"one", "two", "in a new checkout"}) {
     project.write("text", value);
     if (value == "in a new checkout")
       project.edit("CMakeLists.txt", "app", "app");
     project.succeed({"--lto=thin"});
     EXPECT_EQ(printed("final/bin/app"), value);
+    EXPECT_EQ(contains(read_file(project.out / "logs/instrumented.build.log"), "executable other"),
+              value == "one");
   }
 }
 

@@ -43,10 +43,10 @@ struct Build {
   Strings idle_helpers; ///< Those of `targets` that need no build here if they are programs.
   Strings tests;        ///< What these need is built too.
   Environment env;
-  Environment
-      launcher_env;       ///< It only makes compiles cheaper, so a pasted command needs none of it.
-  Environment remote_env; ///< The part of that without which its -j would be too large.
-  fs::path own_cache;     ///< A parse cache that no other step reads; may be empty.
+  /// It only makes compiles cheaper, so a pasted command needs none of it.
+  Environment launcher_env;
+  Environment remote_env;   ///< Without it, a pasted command's -j would be too large.
+  fs::path own_cache;       ///< A parse cache that no other step reads; may be empty.
   bool for_install = false; ///< Also build what the project's install rules need.
   BuildInputs::Place watched;
   UnlistedInputs::Place unlisted;
@@ -91,6 +91,8 @@ struct Build {
     reason = inputs.before_build(context.out());
     launcher_env[vouchers_variable] = inputs.vouchers();
     UnlistedInputs others(unlisted, context.hashes());
+    // An inner build's install rules come from the source, and no job shows that they changed.
+    const bool has_same_source = others.has_same_source();
     const std::string unlisted_change = others.before_build(command_for({}).env, context);
     idle = unlisted_change.empty();
     reason = reason.empty() ? unlisted_change : reason;
@@ -104,11 +106,11 @@ struct Build {
         built = read_tree();
       build_installed_files(context, built.install);
     } catch (...) {
+      settle_depfiles();
       inputs.after_failed_build(context.out());
       throw;
     }
-    if (!idle && tool.generator == Generator::Ninja)
-      fill_empty_depfiles(tree);
+    settle_depfiles();
     inputs.after_build(!idle, context.out());
     others.after_build(!idle);
     idle = idle || (unlisted_change.empty() && inputs.did_only_renew_dates() &&
@@ -117,7 +119,7 @@ struct Build {
       context.out().discard(own_cache);
     for (const std::string& warning : workarounds(tree))
       context.warn(warning);
-    built.generation = idle ? context.previous.value("generation", "") : "";
+    built.generation = idle && has_same_source ? context.previous.value("generation", "") : "";
     if (built.generation.empty())
       built.generation = new_generation();
     complete_built_tree(built, tool.program(), tree);
@@ -189,6 +191,12 @@ private:
         handle(error, failures, context);
       }
     }
+  }
+
+  /// Also for a build that is cut short, or the next would count their users as work ahead.
+  void settle_depfiles() const {
+    if (!idle && tool.generator == Generator::Ninja)
+      fill_empty_depfiles(tree);
   }
 
   void handle(const Error& error, const FailureListener& failures, StepContext& context) const {

@@ -26,16 +26,31 @@ void discard_lto_caches(const fs::path& tree, const OutFolder& out) {
     out.discard(cache);
 }
 
+/// Those objects, and all that is made from them: under LTO it is the link that reads an embedded
+/// file, and the bitcode stays the same.
+std::set<std::uint32_t> holders_of_embedded_files(const Dependencies& graph) {
+  std::set<std::uint32_t> holders;
+  for (const Dependencies::Rule* rule : find_embedding_compiles(graph))
+    holders.insert(rule->outputs.front());
+  const auto is_holder = [&](std::uint32_t id) { return holders.contains(id); };
+  for (std::size_t known = 0; known < holders.size();) {
+    known = holders.size();
+    for (const Dependencies::Rule& rule : graph.rules)
+      if (!graph.compiles(rule) && std::ranges::any_of(rule.inputs, is_holder))
+        holders.insert(rule.outputs.front());
+  }
+  return holders;
+}
+
 /// False if the build has no such outputs.
 bool delete_doubtful_outputs(const Dependencies& graph, const OutFolder& out) {
+  const std::set<std::uint32_t> holders = holders_of_embedded_files(graph);
   bool deleted = false;
-  for (const Dependencies::Rule* rule : find_embedding_compiles(graph))
-    deleted = graph.delete_outputs(*rule, out) || deleted;
-  // Under LTO it is the link that reads an embedded file, and the bitcode stays the same.
-  const bool embeds = deleted;
-  for (const Dependencies::Rule& rule : graph.rules)
-    if (rule.has_link_commands || (embeds && graph.links(rule)))
+  for (const Dependencies::Rule& rule : graph.rules) {
+    const std::uint32_t output = rule.outputs.front();
+    if (rule.has_link_commands || (holders.contains(output) && !graph.files[output].is_generated))
       deleted = graph.delete_outputs(rule, out) || deleted;
+  }
   return deleted;
 }
 

@@ -25,6 +25,9 @@ public:
   /// For a tree that --low-disk deleted: something that changed since, or nothing.
   [[nodiscard]] std::string find_change();
 
+  /// As that of the last build. Ask before `before_build`.
+  [[nodiscard]] bool has_same_source() { return known_["setup"]["source"] == source_.id; }
+
   /// Comes before the build tool, which has `env`. Returns the change that leaves work, if any.
   std::string before_build(const Environment& env, StepContext& context);
   void after_build(bool did_work);

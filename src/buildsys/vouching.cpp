@@ -1,4 +1,4 @@
-#include "pgo_build/buildsys/new_checkout.hpp"
+#include "pgo_build/buildsys/vouching.hpp"
 
 #include "pgo_build/buildsys/dates.hpp"
 #include "pgo_build/journal/vouchers.hpp"
