@@ -1,4 +1,5 @@
 // What building clang is said to cost, and when a machine is too small for BOLT.
+#include "harness/scratch.hpp"
 #include "pgo_build/project/llvm/cost.hpp"
 #include "pgo_build/support/machine.hpp"
 
@@ -7,14 +8,21 @@
 namespace pgo_build::test {
 namespace {
 
-TEST(LlvmCost, IsNearThatOfTheRealBenchmarkPipeline) {
+/// The CPU seconds in that row of the manual's table.
+double measured(const std::string& row) {
+  const std::string page = read_file(checkout_path("docs/performance.md"));
+  const Strings cells = split(page.substr(page.find("| " + row)), '|');
+  return std::stod(replace_all(cells.at(1), ",", ""));
+}
+
+TEST(LlvmCost, IsNearThatOfTheRunInTheManual) {
   const ToolchainWork work{.sources = 2880,
+                           .stage1_sources = 2880,
                            .trains = true,
-                           .baseline = true,
                            .lto = LtoMode::Thin,
                            .bolt = BoltMode::Instrument};
-  constexpr double measured = 17'787 + 9'536; // Product and baseline, without simplified bitcode.
-  EXPECT_NEAR(estimate_cost(work).cpu_seconds, measured, 0.15 * measured);
+  const double whole = measured("What a plain clang") + measured("Sum after stage1");
+  EXPECT_NEAR(estimate_cost(work).cpu_seconds, whole, 0.1 * whole);
 }
 
 TEST(LlvmCost, BoltIsRefusedOnlyWhereItCannotFit) {

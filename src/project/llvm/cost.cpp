@@ -13,8 +13,7 @@
 namespace pgo_build {
 namespace {
 
-// Every figure here is for a tree of this many sources: LLVM 19 with the X86 backend. Scaled to
-// LLVM 22, they give about 1.6 times what docs/performance.md measures there.
+// Every figure here is for a tree of this many sources: LLVM 19 with the X86 backend.
 constexpr double reference_sources = 2550;
 
 std::string rough_duration(double seconds) {
@@ -58,15 +57,15 @@ ToolchainCost estimate_cost(const ToolchainWork& work) {
     cost.cpu_seconds += times * cpu_seconds;
     cost.disk_gib += times * disk_gib;
   };
-  add(work.stage1_sources / reference_sources, 12000, 1);
-  add(size, 6000, 2.5); // Each source's one parse, and the parse cache.
+  add(work.stage1_sources / reference_sources, 7200, 1);
+  add(size, 4000, 2); // Each source's one parse, and the parse cache.
   if (work.trains)
-    add(size, work.full_training ? 45000 : 2500, work.full_training ? 12 : 3);
-  add(size, does_lto(work.lto) ? 6500 : 3000, 3.5);
+    add(size, work.full_training ? 45000 : 2200, work.full_training ? 12 : 2);
+  add(size, does_lto(work.lto) ? 3700 : 2200, 2.5);
   if (work.baseline) // It cannot share a parse that is for LTO, since LLVM has no RTTI.
-    add(size, does_lto(work.lto) ? 9000 : 3000, 1);
+    add(size, does_lto(work.lto) ? 8400 : 2200, 1);
   if (work.bolt != BoltMode::Off) {
-    add(size, 1000, 1.5);
+    add(size, 550, 1.5);
     const double instrumenting = work.bolt_counts_all ? 17.1 : 9.3;
     cost.bolt_memory_gib = size * (work.bolt == BoltMode::Instrument ? instrumenting : 6);
   }
