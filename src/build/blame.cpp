@@ -14,6 +14,12 @@ struct Retry {
   std::set<std::string> complaints;
 };
 
+/// Words that may mend a link when they go last, and take nothing from the result.
+struct Remedy {
+  Strings words;
+  std::string why; ///< It follows the words in a message.
+};
+
 /// True for a line of a linker's output that says what is wrong with the project's code.
 bool is_complaint(std::string_view line) {
   const Strings elsewhere{">>>",         "in function", "warning",        "linker command failed",
@@ -81,9 +87,9 @@ private:
       rebuild_without(suspects_);
       return;
     }
-    for (const Strings& remedy : remedies()) {
+    for (const Remedy& remedy : remedies()) {
       Strings args = words_;
-      append(args, remedy);
+      append(args, remedy.words);
       if (repeat(args).passed) {
         add_to_link(remedy);
         return;
@@ -137,35 +143,30 @@ private:
     throw_not_our_flags();
   }
 
-  /// Words that may mend a link when they go last, and take nothing from the result.
-  [[nodiscard]] std::vector<Strings> remedies() const {
+  [[nodiscard]] std::vector<Remedy> remedies() const {
     const Strings& args = words_;
-    std::vector<Strings> found;
+    std::vector<Remedy> found;
     // Where lld is stricter than the project's own linker.
     if (find(Suspect::Kind::Lto) != nullptr && contains(args, "-fuse-ld=lld"))
-      found = {{"-Wl,--undefined-version"}, {"-Wl,-z,nostart-stop-gc"}};
-    // GNU ld keeps each function that has a counter, and so what that refers to.
+      for (const char* flag : {"-Wl,--undefined-version", "-Wl,-z,nostart-stop-gc"})
+        found.push_back({{flag}, ", since --lto links with lld, not with the project's linker"});
     if (find(Suspect::Kind::Counters) != nullptr && contains(join(args, " "), "--gc-sections"))
-      found.push_back({"-fuse-ld=lld"});
+      found.push_back(
+          {{"-fuse-ld=lld"}, ", since GNU ld's --gc-sections keeps code that has counters"});
     // The profile runtime needs the C library, which such a link names too early for it.
     if (find(Suspect::Kind::Counters) != nullptr && contains(args, "-lc")) {
       const fs::path clangs = runtime_library({.cc = args.front()}, "profile");
-      found.push_back({clangs.empty() ? "-lgcov" : clangs.string()});
-      std::ranges::copy_if(args, std::back_inserter(found.back()),
+      Strings words{clangs.empty() ? "-lgcov" : clangs.string()};
+      std::ranges::copy_if(args, std::back_inserter(words),
                            [](const std::string& word) { return word.starts_with("-l"); });
+      found.push_back({words, " last, for the profile runtime"});
     }
     return found;
   }
 
-  void add_to_link(const Strings& words) {
-    const char* for_counters = words.front() == "-fuse-ld=lld"
-                                   ? ", since GNU ld's --gc-sections keeps code that has counters"
-                                   : " last, for the profile runtime";
-    const std::string cause = subject_ + " needs " + shell_join(words) +
-                              (words.front().starts_with("-Wl,")
-                                   ? ", since --lto links with lld, not with the project's linker"
-                                   : for_counters);
-    if (!flags_->link_last(words, failed_.target))
+  void add_to_link(const Remedy& remedy) {
+    const std::string cause = subject_ + " needs " + shell_join(remedy.words) + remedy.why;
+    if (!flags_->link_last(remedy.words, failed_.target))
       throw failure(cause, "add that to the project's link flags", error_.evidence);
     flags_->keep(cause + "; pgo-build added that");
   }

@@ -116,8 +116,7 @@ private:
 void plan_coverage(Plan& plan, const Tree& tree, const Profile& profile,
                    const RecorderMaker& recorder) {
   const Request& request = plan.request;
-  if (request.pipeline.benchmark.empty() || request.measure.times_training ||
-      request.measure.against_reference || !request.optimized_build || !request.pgo.is_reviewed)
+  if (!request.reviews_benchmarks() || request.measure.times_training || !request.optimized_build)
     return;
   const std::string id = "profile.coverage";
   CompareWithTraining compare{.training = profile.file,

@@ -50,7 +50,7 @@ struct Import {
       }
       merge_profiles(all, output, tools);
     } catch (const Error& error) {
-      throw Error(error.code, title + ": " + error.what(), error.fix, error.evidence);
+      throw error.prefixed(title + ": ");
     }
     const ProfileSummary summary = summarize_profile(output, tools);
     if (summary.total_count == 0)

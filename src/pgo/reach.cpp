@@ -111,9 +111,8 @@ private:
 void plan_reach(Plan& plan, const Tree& tree, const StepId& after) {
   const std::string id = "profile.reach";
   const Request& request = plan.request;
-  if (request.pipeline.benchmark.empty() || !request.pgo.is_reviewed || plan.graph.has(id) ||
-      request.measure.against_reference || !plan.tools.compiler.emulator.empty() ||
-      find_program("perf").empty())
+  if (!request.reviews_benchmarks() || plan.graph.has(id) ||
+      !plan.tools.compiler.emulator.empty() || find_program("perf").empty())
     return;
   const StepRef<OutOfReach> reach = plan.graph.add(
       diagnostic_step(id, {tree.build}, {after}), [&plan, tree, id](const Results& results) {

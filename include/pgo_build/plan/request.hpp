@@ -37,6 +37,10 @@ struct Request {
 
   [[nodiscard]] bool uses_pgo() const { return pipeline.pgo != no_pgo; }
   [[nodiscard]] bool trains_pgo() const { return uses_pgo() && pgo.use_profile.empty(); }
+  /// Whether it is worth a step to say what of the benchmarks the profile misses.
+  [[nodiscard]] bool reviews_benchmarks() const {
+    return !pipeline.benchmark.empty() && pgo.is_reviewed && !measure.against_reference;
+  }
   /// The budget for timing.
   [[nodiscard]] double benchmark_seconds() const { return pipeline.benchmark_seconds.value_or(60); }
 };

@@ -101,13 +101,11 @@ private:
     BuildInputs inputs(watched, context.hashes());
     inputs.before_first_build();
     run_tool(goals(), context);
-    // The default goal may leave it out.
-    if (!system.adapter().targets(system.stage_at(tree)))
-      for (const std::string& name : wanted.targets)
-        if (!system.journal_model(tree).has(name) &&
-            run_experiment(system.build(tree, {"-n", name}, jobs), context))
-          run_tool({name}, context);
-    const JournalModel model = system.journal_model(tree);
+    JournalModel model = system.journal_model(tree);
+    if (const Strings more = goals_left_out(model, context); !more.empty()) {
+      run_tool(more, context);
+      model = system.journal_model(tree);
+    }
     for (const std::string& product : plan.project->products())
       check_product(model, product, context);
     BuiltTree built = read_built_tree(model, wanted.targets, wanted.installed);
@@ -116,6 +114,15 @@ private:
     complete_built_tree(built, "the build", tree);
     inputs.after_build(true, context.out());
     return built;
+  }
+
+  /// The wanted targets that the default goal did not make, and that a makefile has rules for.
+  Strings goals_left_out(const JournalModel& model, StepContext& context) const {
+    Strings names = system.adapter().targets(system.stage_at(tree)) ? Strings() : wanted.targets;
+    std::erase_if(names, [&](const std::string& name) {
+      return model.has(name) || !run_experiment(system.build(tree, {"-n", name}, jobs), context);
+    });
+    return names;
   }
 
   void run_tool(const Strings& goals, StepContext& context) const {

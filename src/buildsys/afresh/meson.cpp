@@ -52,7 +52,7 @@ public:
   [[nodiscard]] CompilerChoice compiler(const ProjectSettings& settings) const override {
     const MachineFiles machine = machine_files(settings);
     CompilerChoice choice =
-        choice_of_commands(own_compiler(settings, "c", "CC"), own_compiler(settings, "cpp", "CXX"));
+        choice_of_commands(own_compiler(machine["c"], "CC"), own_compiler(machine["cpp"], "CXX"));
     choice.emulator = machine["exe_wrapper"];
     choice.names_system = is_cross(settings);
     append(choice.flags, machine["c_args"]);
@@ -91,8 +91,9 @@ public:
       if (!script.empty() && fs::exists(words.front()))
         text += entry + " = " + as_meson_list(words) + "\n";
     };
-    add("c", stage.cc, own_compiler(stage.settings, "c", "CC"));
-    add("cpp", stage.cxx, own_compiler(stage.settings, "cpp", "CXX"));
+    const MachineFiles machine = machine_files(stage.settings);
+    add("c", stage.cc, own_compiler(machine["c"], "CC"));
+    add("cpp", stage.cxx, own_compiler(machine["cpp"], "CXX"));
     for (const char* tool : {"ar", "strip"})
       add(tool, tool, {});
     return {{machine_file(stage), text}};
@@ -216,9 +217,8 @@ private:
     return machine;
   }
 
-  [[nodiscard]] Strings own_compiler(const ProjectSettings& settings, const std::string& language,
-                                     const char* variable) const {
-    const Strings named = machine_files(settings)[language];
+  /// `named` is what the machine files say.
+  static Strings own_compiler(const Strings& named, const char* variable) {
     return compiler_words(named.empty() ? shell_split(environment(variable)) : named);
   }
 
