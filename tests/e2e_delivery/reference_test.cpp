@@ -47,22 +47,29 @@ _pgo_build "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\n' "${COMPRE
   return split(output_of(command), '\n');
 }
 
-/// What an interactive zsh shows after each of these lines and a tab.
-std::string zsh_shows(const Strings& lines) {
+/// What an interactive zsh makes of each of these lines and a tab.
+Strings zsh_completes(const Strings& lines) {
   const Scratch scratch;
   fs::copy_file(checkout_path("packaging/completion.zsh"), scratch / "_pgo-build");
   fs::create_symlink(built_program("pgo-build"), scratch / "pgo-build");
-  scratch.write(".zshrc", "path+=($PWD); fpath+=($PWD); LISTMAX=1000; bindkey -e\n"
-                          "autoload compinit; compinit -u -D; PS1=ready\n");
+  // Control-T writes the line down, and clears it.
+  scratch.write(".zshrc", "path+=($PWD); fpath+=($PWD); bindkey -e\n"
+                          "keep() { print -r -- $BUFFER >>lines; BUFFER= }\n"
+                          "zle -N keep; autoload compinit; compinit -u -D\n"
+                          "bindkey '^T' keep; PS1=ready\n");
   std::string keys;
   for (const std::string& line : lines)
-    keys += "pgo-build " + line + "\t\x15"; // Control-U clears the line.
-  return output_of({.args = {"zsh", "-fc",
-                             R"(zmodload zsh/zpty; zpty shell zsh -d; zpty -r shell seen '*ready*'
+    keys += "pgo-build " + line + "\t\x14";
+  output_of({.args = {"zsh", "-fc",
+                      R"(zmodload zsh/zpty; zpty shell zsh -d; zpty -r shell seen '*ready*'
 zpty -w shell "$1 exit"; zpty -r shell; true)",
-                             "zsh", keys},
-                    .cwd = scratch.path(),
-                    .env = {{"ZDOTDIR", scratch.path()}, {"TERM", "xterm"}}});
+                      "zsh", keys},
+             .cwd = scratch.path(),
+             .env = {{"ZDOTDIR", scratch.path()}, {"TERM", "xterm"}}});
+  Strings completed;
+  for_each_line(scratch / "lines",
+                [&](std::string_view line) { completed.emplace_back(trim(line)); });
+  return completed;
 }
 
 TEST(Reference, TheManualAndTheManPageNameEveryFlag) {
@@ -123,10 +130,11 @@ TEST(Reference, BashCompletesFlagsCommandsAndValues) {
 }
 
 TEST(Reference, ZshCompletesFlagsCommandsAndValues) {
-  const std::string shown =
-      zsh_shows({"--no-p", "doc", "--pgo=con", "--bolt ins", "profile mer", "profile show --js"});
-  for (const char* word : {"arse-cache", "tor", "textual", "trument", "merge", "--json"})
-    EXPECT_THAT(shown, HasSubstr(word));
+  EXPECT_THAT(zsh_completes({"--no-pa", "doc", "--pgo=con", "--bolt ins", "profile mer",
+                             "profile show --js"}),
+              ElementsAre("pgo-build --no-parse-cache", "pgo-build doctor",
+                          "pgo-build --pgo=contextual", "pgo-build --bolt instrument",
+                          "pgo-build profile merge", "pgo-build profile show --json"));
 }
 
 } // namespace
