@@ -145,6 +145,18 @@ private:
   }
 };
 
+/// BOLT's files exist only in the prefix that may ship, so those are timed in a copy of it.
+CopyRun bind_timed(const Sandbox& sandbox, const Workload& workload, const Candidate& timed,
+                   const Variant& tree, const Results& results) {
+  if (timed.bolt && !results.is_dry_run())
+    return sandbox.bind(Role::Benchmark, workload, tree, results[*timed.prefix]);
+  Variant variant = timed.bolt
+                        ? prefix_variant(sandbox.plan, timed.tree, *timed.prefix, workload, results)
+                        : tree;
+  variant.replay_tree = tree.replay_tree;
+  return {bind_workload(sandbox.plan, sandbox.step, Role::Benchmark, workload, variant)};
+}
+
 } // namespace
 
 std::vector<Candidate> worth_timing(std::vector<Candidate> candidates, const Results& results) {
@@ -184,17 +196,9 @@ StepRef<Timed> add_benchmark(Plan& plan, const Workload& workload,
       variant.replay_tree = candidates.back().tree.path; // Every compiler gets the same commands.
       if (timed.bolt)
         benchmark.before_bolt = bind_workload(plan, id, Role::Benchmark, workload, variant);
-      if (timed.bolt && results.is_dry_run()) {
-        variant = prefix_variant(plan, timed.tree, *timed.prefix, workload, results);
-        variant.replay_tree = candidates.back().tree.path;
-      }
       benchmark.simplest_first.push_back(timed.name);
-      // BOLT's files exist only in the prefix that may ship.
-      benchmark.variants.emplace(
-          timed.name,
-          timed.bolt && !results.is_dry_run()
-              ? Sandbox{plan, id}.bind(Role::Benchmark, workload, variant, results[*timed.prefix])
-              : CopyRun{bind_workload(plan, id, Role::Benchmark, workload, variant)});
+      benchmark.variants.emplace(timed.name,
+                                 bind_timed({plan, id}, workload, timed, variant, results));
     }
     return benchmark;
   });

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace pgo_build {
 namespace {
@@ -17,8 +18,8 @@ std::string opening_line(const std::string& text) { return text.substr(0, text.f
 /// The later a step, the nearer its warnings are to the result.
 Strings concerns_of(const RunReport& report) {
   Strings concerns;
-  for (auto step = report.steps.rbegin(); step != report.steps.rend(); ++step)
-    for (const std::string& warning : step->warnings)
+  for (const StepResult& step : std::views::reverse(report.steps))
+    for (const std::string& warning : step.warnings)
       append_new(concerns, {opening_line(warning)});
   concerns.resize(std::min(concerns.size(), most_concerns));
   return concerns;
