@@ -99,9 +99,8 @@ TEST(Reference, TheShortHelpHasTheCommonFlagsAndLeadsToTheRest) {
 
 TEST(Reference, EveryLinkOfTheManualLeadsToAFileAndAHeading) {
   Paths pages = files_under(checkout_path("docs"));
-  for (const char* name :
-       {"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "benchmarks/README.md",
-        "examples/ci/README.md", "examples/packaging/README.md", "src/parse_cache/README.md"})
+  for (const char* name : {"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "benchmarks/README.md",
+                           "examples/ci/README.md", "src/parse_cache/README.md"})
     pages.push_back(checkout_path(name));
   std::erase_if(pages, [](const fs::path& page) { return page.extension() != ".md"; });
   for (const fs::path& page : pages) {

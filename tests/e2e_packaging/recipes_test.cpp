@@ -1,4 +1,4 @@
-// The recipes of examples/packaging/README.md, taken from that page.
+// The recipes of docs/shipping.md, taken from that page.
 #include "harness/shipped.hpp"
 
 namespace pgo_build::test {
@@ -7,9 +7,9 @@ namespace {
 using testing::HasSubstr;
 
 std::string recipe_in(const std::string& language) {
-  const std::string page = read_file(checkout_path("examples/packaging/README.md"));
+  const std::string page = read_file(checkout_path("docs/shipping.md"));
   const std::string fence = "```" + language + "\n";
-  const std::size_t start = page.find(fence) + fence.size();
+  const std::size_t start = page.find(fence, page.find("## Packaging")) + fence.size();
   return page.substr(start, page.find("```", start) - start);
 }
 
