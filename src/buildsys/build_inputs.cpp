@@ -194,8 +194,10 @@ void BuildInputs::record_file(const Dependencies::File& file, bool was_killed, O
   const std::string& path = file.path;
   const std::string value = look_at_file(path, hashes_);
   const std::string former = known_["file"].contains(path) ? known_["file"][path] : "";
-  const bool is_ours =
-      is_within(path, place_.tree) ? belongs_to_tree(path, place_.tree) : hashes_.is_ours(path);
+  // It may be a link to another file of the tree, as bin/clang++ is.
+  const bool is_ours = is_within(path, place_.tree)
+                           ? belongs_to_tree(real_path(path), real_path(place_.tree))
+                           : hashes_.is_ours(path);
   // After a kill, a new checkout may have renewed every file.
   const bool touched = changed_at(path) >= began_ && !(was_killed && former == value);
   const bool changed =

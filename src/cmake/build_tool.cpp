@@ -10,13 +10,11 @@ namespace {
 /// that needs another, as LLVM's runtimes need its builtins, is even configured each time, which
 /// lists its compile commands anew.
 bool is_bookkeeping(std::string_view job) {
-  constexpr std::array starts{"Built target",
-                              "Re-checking globbed",
-                              "Performing configure step for '",
-                              "Performing build step for '",
-                              "No install step for '",
+  constexpr std::array starts{"Built target", "Re-checking globbed",
+                              "Performing configure step for '", "Performing build step for '",
                               "Completed '"};
   return std::ranges::any_of(starts, [&](const char* start) { return job.starts_with(start); }) ||
+         (job.starts_with("No ") && contains(job, " step for '")) ||
          (job.starts_with("Generating ") && job.ends_with("/compile_commands.json"));
 }
 

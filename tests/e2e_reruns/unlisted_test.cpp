@@ -124,6 +124,20 @@ TEST_P(Unlisted, AnExternalProjectWhoseMakefileForgetsItsHeadersIsBuiltAgain) {
   EXPECT_THAT(build().ran(), IsEmpty());
 }
 
+TEST_P(Unlisted, ALinkToAProgramOfTheBuildIsNoInputThatChangedMeanwhile) {
+  project.write("tool.c", R"(int puts(const char*);
+                             int main(void) { puts("#define VALUE \"one\""); })");
+  cmake(R"(add_executable(tool tool.c)
+           file(CREATE_LINK tool ${CMAKE_BINARY_DIR}/alias SYMBOLIC)
+           add_custom_command(OUTPUT value.h DEPENDS tool DEPFILE value.d
+                              COMMAND ${CMAKE_BINARY_DIR}/alias > value.h
+                              COMMAND echo "value.h: ${CMAKE_SOURCE_DIR}/tool.c" > value.d)
+           target_sources(app PRIVATE value.h))");
+  build();
+  EXPECT_EQ(printed(), "one");
+  EXPECT_THAT(build().ran(), IsEmpty());
+}
+
 // LLVM's runtimes need its builtins in this way.
 TEST_P(Unlisted, AnExternalProjectThatIsConfiguredInEveryBuildIsNoWork) {
   project.write("include/value.h", "#define VALUE \"one\"\n");
@@ -140,6 +154,9 @@ TEST_P(Unlisted, AnExternalProjectThatIsConfiguredInEveryBuildIsNoWork) {
                                DEPENDS first INSTALL_COMMAND "")
            add_dependencies(app second))");
   build();
+  // LLVM does this in a build that makes a new clang.
+  output_of({.args = {"touch", "second-prefix/src/second-stamp/second-mkdir"},
+             .cwd = project.out / "instrumented"});
   EXPECT_THAT(build().ran(), IsEmpty());
   EXPECT_THAT(read_file(project.out / "logs/instrumented.build.log"),
               HasSubstr("Performing configure step for 'second'"));
