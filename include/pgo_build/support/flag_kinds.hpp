@@ -12,7 +12,8 @@ inline std::string_view name_of_flag(std::string_view word) {
 
 /// It makes a profile, reads one, or says how: -fprofile-update=atomic, -fcs-profile-generate.
 inline bool is_profile_flag(std::string_view word) {
-  return word.starts_with("-f") && contains(name_of_flag(word), "profile");
+  return word.starts_with("-f") && !word.starts_with("-fno-") &&
+         contains(name_of_flag(word), "profile-");
 }
 
 inline bool adds_counters(std::string_view word) {
