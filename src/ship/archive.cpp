@@ -7,7 +7,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <array>
-#include <fstream>
 #include <memory>
 #include <sha2.h>
 
@@ -48,15 +47,10 @@ Paths archive_entries(const fs::path& root) {
 }
 
 void add_contents(const Archive& writer, const fs::path& file) {
-  std::ifstream input(file, std::ios::binary);
-  std::string buffer(std::size_t{1} << 20U, '\0');
-  while (input.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
+  for_each_block(file, [&](std::string_view bytes) {
     throw_if_interrupted();
-    check_status(writer, archive_write_data(writer.get(), buffer.data(),
-                                            static_cast<std::size_t>(input.gcount())));
-  }
-  if (!input.eof())
-    throw archive_failure("cannot read " + file.string());
+    check_status(writer, archive_write_data(writer.get(), bytes.data(), bytes.size()));
+  });
 }
 
 void add_entry(const Archive& writer, const fs::path& file, const fs::path& name,
