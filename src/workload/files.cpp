@@ -10,6 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// The kinds of observation, each by a path. All workloads share them.
+//   stamp        of a file as the last workload left it
+//   output KEY   a file that this workload writes
+//   suspect KEY  a file, or the folder of a new file, that changed during its last run
+
 namespace pgo_build {
 namespace {
 
@@ -48,18 +53,18 @@ Paths matches_of(const fs::path& pattern) {
 } // namespace
 
 WorkloadFiles::WorkloadFiles(const BoundWorkload& bound, const OutFolder& out)
-    : out_(out), key_(bound.role == Role::Training ? bound.workload.name : bound.title()),
-      named_(named_paths(bound, out)) {
+    : out_(out), named_(named_paths(bound, out)) {
+  const std::string key =
+      hash_text(bound.role == Role::Training ? bound.workload.name : bound.title());
+  outputs_ = "output " + key;
+  suspects_ = "suspect " + key;
   const std::scoped_lock lock(memory_mutex);
   recall();
 }
 
+/// What is lost is learnt again, at the cost of one more run.
 void WorkloadFiles::recall() {
-  try {
-    memory_ = fs::exists(memory_file()) ? read_json(memory_file()).get<Memory>() : Memory();
-  } catch (const Json::exception&) { // It is learnt again, at the cost of one more run.
-    memory_ = {};
-  }
+  memory_ = load_observations(memory_file()).value_or(Observations());
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the folders.
@@ -87,11 +92,11 @@ void WorkloadFiles::walk(const fs::path& path, const Visit& visit) const {
 }
 
 bool WorkloadFiles::has_written(const fs::path& file) const {
-  return memory_.written.contains(file) && memory_.written.at(file).writers.contains(key_);
+  return memory_.contains(outputs_) && memory_.at(outputs_).contains(file);
 }
 
 bool WorkloadFiles::is_output(const fs::path& file, const std::string& stamp) const {
-  return has_written(file) && memory_.written.at(file).stamp == stamp;
+  return has_written(file) && memory_.at("stamp").at(file) == stamp;
 }
 
 void WorkloadFiles::describe(Inputs& inputs) const {
@@ -120,9 +125,8 @@ void WorkloadFiles::before_run() {
 void WorkloadFiles::after_run(StepContext& context) {
   const std::scoped_lock lock(memory_mutex);
   recall();
-  const Json remembered = memory_;
-  const std::set<std::string> earlier = memory_.suspects[key_];
-  std::set<std::string> suspects;
+  const Seen earlier = std::exchange(memory_[suspects_], {});
+  Seen& suspects = memory_[suspects_];
   std::set<std::uint64_t> present;
   bool wrote = false;
   for (const fs::path& path : named_)
@@ -134,14 +138,16 @@ void WorkloadFiles::after_run(StepContext& context) {
         return;
       const bool again = earlier.contains(file) || (is_new && earlier.contains(file.parent_path()));
       if (again || has_written(file) || (is_new && named_.contains(file))) {
-        memory_.written[file].stamp = stamp;
-        memory_.written[file].writers.insert(key_);
+        memory_["stamp"][file] = stamp;
+        memory_[outputs_][file];
         wrote = true;
         if (is_new && again)
-          suspects.insert(file.parent_path()); // It may go on making files with new names.
+          suspects[file.parent_path()]; // It may go on making files with new names.
         return;
       }
-      suspects.insert({file, is_new ? file.parent_path() : file});
+      suspects[file];
+      if (is_new)
+        suspects[file.parent_path()];
       context.wrote_changed_inputs = false;
     });
   if (std::ranges::any_of(before_, [&](const auto& old) {
@@ -150,10 +156,7 @@ void WorkloadFiles::after_run(StepContext& context) {
     context.wrote_changed_inputs = false;
   if (wrote)
     context.wrote_changed_inputs = context.wrote_changed_inputs.value_or(true);
-  memory_.suspects[key_] = suspects;
-  std::erase_if(memory_.suspects, [](const auto& entry) { return entry.second.empty(); });
-  if (const Json learnt = memory_; learnt != remembered)
-    write_file(memory_file(), to_text(learnt));
+  save_observations(memory_file(), memory_);
 }
 
 } // namespace pgo_build

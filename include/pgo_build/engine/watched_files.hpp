@@ -12,7 +12,7 @@ namespace pgo_build {
 /// Values by subject, such as a hash by a file's path. Only a subject may hold a tab, and none a
 /// newline.
 using Seen = std::map<std::string, std::string>;
-/// Those of one step, by kind.
+/// By kind.
 using Observations = std::map<std::string, Seen>;
 
 /// Nothing if the file is absent, damaged, or of another version.

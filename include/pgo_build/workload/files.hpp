@@ -1,6 +1,7 @@
 // A workload's input files: all that it names, less what it writes itself.
 #pragma once
 
+#include "pgo_build/engine/watched_files.hpp"
 #include "pgo_build/workload/bound_workload.hpp"
 
 #include <set>
@@ -21,23 +22,9 @@ public:
   void after_run(StepContext& context);
 
 private:
-  struct Written {
-    std::string stamp;             ///< As the last workload left it.
-    std::set<std::string> writers; ///< Keys of workloads.
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Written, stamp, writers)
-  };
-  struct Memory {
-    int version = 1;
-    std::map<std::string, Written> written;
-    /// By workload: the files, and the folders of new files, that changed during its last run.
-    std::map<std::string, std::set<std::string>> suspects;
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Memory, version, written, suspects)
-  };
   using Visit = std::function<void(const fs::path& file, const std::string& stamp)>;
 
-  [[nodiscard]] fs::path memory_file() const {
-    return out_.private_folder() / "workload-outputs.json";
-  }
+  [[nodiscard]] fs::path memory_file() const { return out_.private_folder() / "workload-outputs"; }
   void recall();
   /// Visits the files at or below a named path, or that match it, in a fixed order.
   void walk(const fs::path& path, const Visit& visit) const;
@@ -47,9 +34,11 @@ private:
   [[nodiscard]] bool is_output(const fs::path& file, const std::string& stamp) const;
 
   const OutFolder& out_;
-  std::string key_; ///< The same for a workload in every variant and step.
+  /// Kinds of observation, which are the same for a workload in every variant and step.
+  std::string outputs_;
+  std::string suspects_;
   std::set<fs::path> named_;
-  Memory memory_;
+  Observations memory_;
   /// Hashes of the path and the stamp of each file before the run, and whether it was an output.
   std::map<std::uint64_t, std::pair<std::uint64_t, bool>> before_;
 };
