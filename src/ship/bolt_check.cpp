@@ -52,16 +52,16 @@ private:
     const WorkloadResult control = sandbox.bind(role, workload, tree, before).run(context);
     if (control.failure) // The later step will report it.
       return;
-    const std::string fix = "check any --bolt-arg, or leave a file out with --bolt-product";
     if (result.failure)
-      throw failure(blame_bolt(*result.failure).what(), fix, result.failure->evidence);
+      throw blame_bolt(*result.failure, "");
     if (result.output_hash == control.output_hash)
       return;
     if (const Strings evidence = find_output_difference(
             workload, sandbox.bind(role, workload, tree, before).once(context),
             sandbox.bind(role, workload, tree, tried).once(context), context.out().root());
         !evidence.empty())
-      throw failure(title_of(role, workload) + " prints other output after BOLT", fix, evidence);
+      throw failure(title_of(role, workload) + " prints other output after BOLT", bolt_fix,
+                    evidence);
   }
 };
 

@@ -94,12 +94,8 @@ private:
                           results.failed.size(), results.passed);
     if (evidence.empty())
       evidence = error->evidence;
-    if (passes_before_bolt(context)) {
-      Error blamed = blame_bolt(failure(what, "", evidence));
-      // --bolt-optional does not cover a check target.
-      blamed.fix = "check any --bolt-arg, leave a file out with --bolt-product, or use --bolt=off";
-      return blamed;
-    }
+    if (passes_before_bolt(context)) // --bolt-optional does not cover a check target.
+      return blame_bolt(failure(what, "", evidence), "use --bolt=off");
     return {ExitCode::GateFailed, what,
             "the log has each test's output; correct the cause, or leave out the tests that "
             "fail in any build, as lit's LIT_FILTER_OUT does",
