@@ -4,7 +4,7 @@
 #include "pgo_build/pgo/export_settings.hpp"
 #include "pgo_build/pgo/scheme.hpp"
 #include "pgo_build/pgo/stored.hpp"
-#include "pgo_build/pipeline/field.hpp"
+#include "pgo_build/pipeline/reader.hpp"
 #include "pgo_build/project/llvm/definitions.hpp"
 #include "pgo_build/support/quote.hpp"
 
@@ -124,12 +124,9 @@ void choose_kind(const BuildArguments& given, const fs::path& source, Document& 
     document.keys["kind"] = given.kind;
   if (document.has("kind"))
     return;
-  const Strings names = project_kind_names();
-  const auto stated =
-      std::ranges::find_if(names, [&](const auto& key) { return document.has(key); });
-  const std::string kind = stated != names.end()
-                               ? *stated
-                               : settings_key(kind_of_project(source).value_or(ProjectKind::Cmake));
+  const auto stated = kind_by_settings([&](const std::string& key) { return document.has(key); });
+  const std::string kind =
+      settings_key(stated ? *stated : kind_of_project(source).value_or(ProjectKind::Cmake));
   if (kind != settings_key_in(document.keys))
     document.keys["kind"] = kind;
 }

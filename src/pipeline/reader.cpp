@@ -122,14 +122,11 @@ std::optional<Strings> read_install(const Field& field) {
 
 constexpr std::array kinds_with_settings{ProjectKind::Cmake, ProjectKind::Meson, ProjectKind::Make};
 
-/// Without "kind", the settings tell it.
 ProjectKind read_kind(const Field& root) {
   if (const auto field = root.find("kind"))
     return static_cast<ProjectKind>(field->choice(project_kind_names()));
-  for (const ProjectKind kind : kinds_with_settings)
-    if (root.find(settings_key(kind)))
-      return kind;
-  return ProjectKind::Cmake;
+  const auto has_key = [&](const std::string& key) { return root.find(key).has_value(); };
+  return kind_by_settings(has_key).value_or(ProjectKind::Cmake);
 }
 
 void read_project_keys(const Field& root, const fs::path& base, Pipeline& pipeline) {
@@ -250,6 +247,14 @@ Pipeline read_pipeline(const Document& document, const Strings& pgo_modes) {
   const JsonSource source{.origin = "the command line", .has_places = false};
   const JsonNode root = node_of(document.keys, "");
   return read_pipeline(Field(source, root), document.base, pgo_modes);
+}
+
+std::optional<ProjectKind>
+kind_by_settings(const std::function<bool(const std::string& key)>& has_key) {
+  for (const ProjectKind kind : kinds_with_settings)
+    if (has_key(settings_key(kind)))
+      return kind;
+  return std::nullopt;
 }
 
 Pipeline read_pipeline(const Field& root, const fs::path& folder, const Strings& pgo_modes) {

@@ -13,4 +13,8 @@ Pipeline read_pipeline(const Document& document, const Strings& pgo_modes);
 /// For a file in `folder`, whose faults have a line and a column.
 Pipeline read_pipeline(const Field& root, const fs::path& folder, const Strings& pgo_modes);
 
+/// Without "kind", the key of the project's settings tells it.
+std::optional<ProjectKind>
+kind_by_settings(const std::function<bool(const std::string& key)>& has_key);
+
 } // namespace pgo_build
