@@ -16,13 +16,16 @@ double measured(const std::string& row) {
 }
 
 TEST(LlvmCost, IsNearThatOfTheRunInTheManual) {
-  const ToolchainWork work{.sources = 2880,
-                           .stage1_sources = 2880,
-                           .trains = true,
-                           .lto = LtoMode::Thin,
-                           .bolt = BoltMode::Instrument};
+  ToolchainWork work{.sources = 2880,
+                     .stage1_sources = 2880,
+                     .trains = true,
+                     .lto = LtoMode::Thin,
+                     .bolt = BoltMode::Instrument};
   const double whole = measured("What a plain clang") + measured("Sum after stage1");
   EXPECT_NEAR(estimate_cost(work).cpu_seconds, whole, 0.1 * whole);
+  work.baseline = true; // One more plain build.
+  const double with_baseline = whole + measured("What a plain clang");
+  EXPECT_NEAR(estimate_cost(work).cpu_seconds, with_baseline, 0.1 * with_baseline);
 }
 
 TEST(LlvmCost, BoltIsRefusedOnlyWhereItCannotFit) {
