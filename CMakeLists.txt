@@ -26,6 +26,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                     $<$<BOOL:${PGO_BUILD_WERROR}>:-Werror>
                     # GCC 12 reports overlaps inside std::string that cannot happen (its bug 105651).
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# By default GCC spends a tenth of such a compile on collecting garbage, to save a quarter of its memory.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 
 if(PGO_BUILD_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)

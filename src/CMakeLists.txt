@@ -45,7 +45,8 @@ pgo_build_layer(wrapper PUBLIC pgo_build_parse_cache pgo_build_journal)
 
 # It starts once for every compile, and loading shared libraries would be most of that. So it takes
 # only the files of the support layer that need none but xxHash, and links the C++ library in.
-set(support_sources command.cpp error.cpp files.cpp hash.cpp include_scan.cpp quote.cpp text.cpp)
+set(support_sources command.cpp error.cpp files.cpp hash.cpp include_scan.cpp json.cpp quote.cpp
+                    text.cpp)
 list(TRANSFORM support_sources PREPEND support/)
 add_executable(pgo-build-cc wrapper/main.cpp ${support_sources} $<TARGET_OBJECTS:pgo_build_wrapper>
                $<TARGET_OBJECTS:pgo_build_parse_cache> $<TARGET_OBJECTS:pgo_build_journal>)

@@ -5,6 +5,7 @@ namespace {
 
 struct CompileSupport {
   Toolchain toolchain;
+  CompilerAnswers& compilers;
   fs::path source;
   fs::path object;
   Strings flags;
@@ -19,7 +20,7 @@ struct CompileSupport {
   void describe(Inputs& inputs) const {
     inputs.commands(preview());
     inputs.file(source);
-    inputs.files("the compiler", compiler_files(toolchain));
+    inputs.files("the compiler", compilers.files_of(toolchain));
   }
 
   Outcome<> run(StepContext& context) const {
@@ -39,7 +40,11 @@ SupportObject add_support_object(Plan& plan, const std::string& id, const std::s
     return flag != "-m32" && !flag.starts_with("--target=") && !flag.starts_with("--sysroot=");
   });
   append(flags, plan.tools.compiler.target_flags);
-  CompileSupport compile{plan.tools.compiler, plan.layout.cache_file(name), object, flags};
+  const CompileSupport compile{.toolchain = plan.tools.compiler,
+                               .compilers = plan.compilers,
+                               .source = plan.layout.cache_file(name),
+                               .object = object,
+                               .flags = flags};
   return {plan.graph.add({id, plan.with_compiler()}, [compile](const Results&) { return compile; }),
           object};
 }

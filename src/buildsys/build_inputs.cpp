@@ -9,6 +9,7 @@
 #include <algorithm>
 
 // The kinds of observation, each but the last two by a file's path:
+//   depfile  the contents of one that is in no journal
 //   file     its contents            date    its mtime
 //   tests    see `tested_names`  shadowing see `find_shadowing_files`
 //   folder   one that is searched    setup   what holds for the whole tree
@@ -64,11 +65,11 @@ std::string BuildInputs::find_change() {
   return changes.empty() ? "" : changes.begin()->second;
 }
 
-std::string BuildInputs::before_build(const OutFolder& out) {
+std::string BuildInputs::before_build(LazyDependencies& dependencies, const OutFolder& out) {
   if (fs::exists(marker()) && !is_damaged_) {
     Observations killed = load_observations(marker()).value_or(Observations());
     began_ = as_time(killed["setup"]["time"]);
-    record(true, killed["setup"]);
+    record(dependencies.get(), true, killed["setup"]);
     recovered_ = true;
   }
   began_ = file_clock_now();
@@ -82,7 +83,7 @@ std::string BuildInputs::before_build(const OutFolder& out) {
   if (!changes.empty() || is_damaged_ || is_new_checkout ||
       setup_differs("compile", place_.setup.compile) || setup_differs("link", place_.setup.link) ||
       setup_differs("configure", revision())) {
-    const Dependencies graph = read_dependencies(place_.generator, place_.tree);
+    const Dependencies& graph = dependencies.get();
     const std::vector<Outdated> outdated = find_outdated(graph, changes);
     // A generated header that is deleted comes back with a new date, and often the same contents.
     const auto generates = [&](const Outdated& stale) {
@@ -93,7 +94,6 @@ std::string BuildInputs::before_build(const OutFolder& out) {
     for (const Outdated& stale : outdated)
       if (graph.delete_outputs(*stale.rule, out) && reason.empty())
         reason = stale.why;
-    has_only_new_dates_ = is_new_checkout && changes.empty() && reason.empty();
     if (reason.empty() && !changes.empty())
       reason = changes.begin()->second;
     must_record_ = true;
@@ -150,10 +150,6 @@ std::vector<BuildInputs::Outdated> BuildInputs::find_outdated(const Dependencies
   return outdated;
 }
 
-bool BuildInputs::did_only_renew_dates() const {
-  return has_only_new_dates_ && !has_compiled_since(place_.tree, began_);
-}
-
 bool BuildInputs::delete_overtaken(const OutFolder& out) {
   std::set<std::string> rewritten;
   for (const auto& [path, contents] : at_start_)
@@ -161,6 +157,7 @@ bool BuildInputs::delete_overtaken(const OutFolder& out) {
       rewritten.insert(path);
   if (rewritten.empty())
     return false;
+  must_record_ = true;
   const Dependencies graph = read_dependencies(place_.generator, place_.tree);
   bool deleted = false;
   for (const Dependencies::Rule& rule : graph.rules) {
@@ -175,16 +172,25 @@ bool BuildInputs::delete_overtaken(const OutFolder& out) {
   return deleted;
 }
 
-void BuildInputs::after_build(bool did_work, const OutFolder& out) {
-  if (did_work || must_record_)
-    record(false, setup_at(file_clock_now()));
+/// The build tool may have run CMake, or a custom command that now reads other files.
+bool BuildInputs::has_other_rules() {
+  return setup_differs("configure", revision()) ||
+         std::ranges::any_of(known_["depfile"], [&](const auto& depfile) {
+           return look_at_file(depfile.first, hashes_) != depfile.second;
+         });
+}
+
+void BuildInputs::after_build(bool did_work, LazyDependencies& dependencies, const OutFolder& out) {
+  if (did_work || must_record_ || has_other_rules())
+    record(dependencies.get(), false, setup_at(file_clock_now()));
   out.discard(vouchers());
   out.discard(marker());
 }
 
 void BuildInputs::after_failed_build(const OutFolder& out) {
   try {
-    after_build(true, out);
+    LazyDependencies graph = dependencies();
+    after_build(true, graph, out);
   } catch (const std::exception&) {
     return;
   }
@@ -221,8 +227,8 @@ BuildInputs::Setup BuildInputs::setup_at(std::int64_t time) const {
           {"time", std::to_string(time)}};
 }
 
-void BuildInputs::record(bool was_killed, Setup setup) {
-  const Dependencies graph = read_dependencies(place_.generator, place_.tree);
+void BuildInputs::record(const Dependencies& graph, bool was_killed, Setup setup) {
+  graph.fill_empty_depfiles();
   std::vector<bool> is_read(graph.files.size());
   for (const Dependencies::Rule& rule : graph.rules)
     for (const std::uint32_t id : rule.inputs)
@@ -235,6 +241,8 @@ void BuildInputs::record(bool was_killed, Setup setup) {
         (file.is_named || is_within(file.path, place_.tree) || !hashes_.is_ours(file.path)))
       record_file(file, was_killed, now);
   }
+  for (const auto& [depfile, output] : graph.depfiles)
+    now["depfile"][depfile] = look_at_file(depfile, hashes_);
   for (const std::string& folder : graph.folders)
     now["folder"][folder];
   for (const fs::path& folder :

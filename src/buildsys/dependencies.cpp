@@ -195,6 +195,7 @@ private:
       mark_generated(replace_all(*word, "${cmake_ninja_workdir}", ""));
     // A custom target's own output never exists, so it runs in every build anyway.
     may_be_script_ = is_custom && fs::exists(tree_ / words[0]);
+    first_output_ = words[0];
     words.erase(colon + 1);
     open_ = add_rule(words);
   }
@@ -218,8 +219,11 @@ private:
       rule.has_link_commands = true;
     } else if (name == "depfile" || name == "DEP_FILE") {
       rule.script.reset();
-      if (!is_in_journal(result_.files[rule.outputs.front()].path))
-        add_listed_inputs(tree_ / join(rule_words(value, '$'), " "), tree_);
+      if (is_in_journal(result_.files[rule.outputs.front()].path))
+        return;
+      const fs::path depfile = tree_ / join(rule_words(value, '$'), " ");
+      result_.depfiles[depfile] = first_output_;
+      add_listed_inputs(depfile, tree_);
     }
   }
 
@@ -261,6 +265,7 @@ private:
   }
 
   void read_depfile(const fs::path& file) {
+    result_.depfiles[file];
     for_each_depfile_rule(file, [&](const Strings& words) { add_rule(words); });
   }
 
@@ -312,6 +317,7 @@ private:
   std::unordered_map<std::uint64_t, Ids> mentions_; ///< By the command's hash.
   bool open_ = false;                               ///< The statement being read has a rule.
   bool may_be_script_ = false;
+  std::string first_output_;
   std::set<fs::path> target_folders_; ///< A tree keeps those of former targets too.
 };
 
@@ -359,18 +365,10 @@ bool Dependencies::delete_outputs(const Rule& rule, const OutFolder& out) const 
   return deleted;
 }
 
-void fill_empty_depfiles(const fs::path& tree) {
-  std::string statement;
-  for_each_long_line(tree / "build.ninja", [&](std::string_view line) {
-    constexpr std::string_view variable = "  depfile = ";
-    if (line.starts_with("build "))
-      statement = line;
-    if (!line.starts_with(variable))
-      return;
-    const fs::path file = tree / join(rule_words(line.substr(variable.size()), '$'), " ");
-    if (is_existing_file(file) && fs::is_empty(file))
-      write_file(file, replace_all(rule_words(statement, '$').at(1), " ", "\\ ") + ":\n");
-  });
+void Dependencies::fill_empty_depfiles() const {
+  for (const auto& [file, output] : depfiles)
+    if (!output.empty() && is_existing_file(file) && fs::is_empty(file))
+      write_file(file, replace_all(output, " ", "\\ ") + ":\n");
 }
 
 } // namespace pgo_build

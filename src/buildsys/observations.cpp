@@ -25,13 +25,4 @@ std::string hash_environment(std::string_view start) {
   return hash_text(join(settings, "\n"));
 }
 
-Strings names_in(const fs::path& folder) {
-  Strings names;
-  std::error_code unreadable;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable))
-    names.push_back(entry.path().filename());
-  std::ranges::sort(names);
-  return names;
-}
-
 } // namespace pgo_build

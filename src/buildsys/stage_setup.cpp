@@ -159,8 +159,4 @@ std::string hash_results(const BuiltTree& built, FileHashes& hashes) {
   return hashes.of_all(files);
 }
 
-std::string new_generation() {
-  return std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
-}
-
 } // namespace pgo_build

@@ -50,11 +50,4 @@ void vouch_for_outputs(const Dependencies& graph, std::int64_t recorded, const f
   }
 }
 
-bool has_compiled_since(const fs::path& tree, std::int64_t time) {
-  const Journal journal(tree);
-  return std::ranges::any_of(journal.compiles(), [&](const JournalEntry& compile) {
-    return date_of(journal.entry_file(compile.output)) >= time;
-  });
-}
-
 } // namespace pgo_build

@@ -1,24 +1,6 @@
 #include "pgo_build/cmake/build_tool.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace pgo_build {
-namespace {
-
-/// An external project takes its steps in every build, and its own tool then reports any work. One
-/// that needs another, as LLVM's runtimes need its builtins, is even configured each time, which
-/// lists its compile commands anew.
-bool is_bookkeeping(std::string_view job) {
-  constexpr std::array starts{"Built target", "Re-checking globbed",
-                              "Performing configure step for '", "Performing build step for '",
-                              "Completed '"};
-  return std::ranges::any_of(starts, [&](const char* start) { return job.starts_with(start); }) ||
-         (job.starts_with("No ") && contains(job, " step for '")) ||
-         (job.starts_with("Generating ") && job.ends_with("/compile_commands.json"));
-}
-
-} // namespace
 
 Environment without_make_flags() {
   Environment env;
@@ -52,8 +34,7 @@ std::optional<BuildProgress> parse_progress(std::string_view line) {
   const auto total = counter[mark] == '%' ? 100 : parse_unsigned(counter.substr(mark + 1));
   if (!done || !total)
     return std::nullopt;
-  const std::string_view what = line.substr(close + 2);
-  return BuildProgress{*done, *total, !is_bookkeeping(what)};
+  return BuildProgress{.done = *done, .total = *total};
 }
 
 } // namespace pgo_build

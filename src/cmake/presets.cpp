@@ -50,7 +50,7 @@ std::string binary_folder(const fs::path& source, const std::string& name) {
   std::map<std::string, Json> presets;
   Paths files{source / "CMakePresets.json", source / "CMakeUserPresets.json"};
   for (std::size_t i = 0; i < files.size(); ++i) { // CMake has refused any cycle.
-    const Json file = fs::exists(files[i]) ? Json::parse(read_file(files[i])) : Json::object();
+    const Json file = fs::exists(files[i]) ? read_json(files[i]) : Json::object();
     for (const std::string& included : file.value("include", Strings()))
       files.push_back(files[i].parent_path() / included);
     for (const Json& preset : file.value("configurePresets", Json::array()))

@@ -70,7 +70,7 @@ std::string Ledger::why_stale(std::size_t step, const Inputs& inputs) {
     return "it did not finish last time";
   if (record.inputs != inputs.description()) {
     // Text that is not UTF-8 was stored with replacement characters, so compare like with like.
-    const Description stored = Json::parse(to_text(Json(inputs.description())));
+    const Description stored = parse_json(to_text(Json(inputs.description())));
     // Most other inputs hold that path, and would bury the cause.
     if (record.inputs.at(out_folder_label) != stored.at(out_folder_label))
       return std::string(out_folder_label) + " changed";

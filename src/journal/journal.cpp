@@ -3,6 +3,7 @@
 #include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
+#include <map>
 
 // An entry is a list of fields, each ended by NUL. The first is the heading, and each other starts
 // with a letter that says what it is.
@@ -135,9 +136,10 @@ std::optional<JournalEntry> Journal::find(const fs::path& output) const {
 }
 
 void Journal::for_each(const std::function<void(JournalEntry)>& visit) const {
-  for (const fs::path& file : files_under(folder()))
-    if (!file.has_extension())
-      if (std::optional<JournalEntry> entry = read(file))
+  const fs::path place = folder();
+  for (const std::string& name : names_in(place))
+    if (!contains(name, "."))
+      if (std::optional<JournalEntry> entry = read(place / name))
         visit(std::move(*entry));
 }
 
@@ -150,6 +152,21 @@ std::vector<JournalEntry> Journal::compiles(const std::string& part) const {
   });
   std::ranges::sort(found, {}, &JournalEntry::output);
   return found;
+}
+
+fs::file_time_type Journal::last_written() const {
+  std::error_code absent;
+  return fs::last_write_time(folder(), absent); // An entry is renamed into it.
+}
+
+fs::path Journal::first_compiled_after(fs::file_time_type time) const {
+  if (last_written() == time)
+    return {};
+  std::map<fs::file_time_type, fs::path> later;
+  for (const JournalEntry& compile : compiles())
+    if (const auto ended = fs::last_write_time(entry_file(compile.output)); ended > time)
+      later[ended] = compile.output;
+  return later.empty() ? fs::path() : later.begin()->second;
 }
 
 } // namespace pgo_build

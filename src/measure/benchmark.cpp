@@ -64,7 +64,7 @@ struct Benchmark {
     } catch (const Error& error) {
       raise_unless_allowed(error, baseline(), error.code, context);
     }
-    return {.result = timed, .digest = Json(timed.seconds).dump()};
+    return {.result = timed, .digest = to_line(Json(timed.seconds))};
   }
 
 private:

@@ -27,7 +27,7 @@ struct Compare {
       context.warn(warning);
     for (const fs::path& mark : choice.noisy ? noise_marks : Paths())
       write_file(mark, "");
-    return {.result = choice, .digest = Json(choice).dump()};
+    return {.result = choice, .digest = to_line(Json(choice))};
   }
 };
 

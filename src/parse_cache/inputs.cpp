@@ -75,15 +75,6 @@ std::set<std::string> find_bystanders(const ParseInputs& inputs) {
   return std::move(finder.found);
 }
 
-std::string names_in_folder(const std::string& folder) {
-  Strings names;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-    names.push_back(entry.path().filename());
-  std::ranges::sort(names);
-  return join(names, "/");
-}
-
 void record_file(const std::string& file, ParseInputs& inputs) {
   const std::string text = read_file(file);
   inputs.hashes.push_back(hash_text(text));
@@ -129,7 +120,7 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
   const std::set<std::string> shadowing_headers = find_bystanders(inputs);
   inputs.shadowing_headers.assign(shadowing_headers.begin(), shadowing_headers.end());
   inputs.gcc_folder = fs::path(verbose.gcc_installation).parent_path();
-  inputs.gcc_versions = names_in_folder(inputs.gcc_folder);
+  inputs.gcc_versions = join(names_in(inputs.gcc_folder), "/");
 
   const auto settled = [&](const std::string& file) { return unchanged_since(file, started); };
   if (!std::ranges::all_of(inputs.files, settled) ||
@@ -151,7 +142,7 @@ bool inputs_unchanged(const ParseInputs& inputs) {
   const std::set<std::string> known(inputs.shadowing_headers.begin(),
                                     inputs.shadowing_headers.end());
   return std::ranges::includes(known, find_bystanders(inputs)) &&
-         names_in_folder(inputs.gcc_folder) == inputs.gcc_versions;
+         join(names_in(inputs.gcc_folder), "/") == inputs.gcc_versions;
 }
 
 } // namespace pgo_build

@@ -78,7 +78,7 @@ private:
   [[nodiscard]] fs::path sum() const { return raw_ / "sum.profdata"; }
 
   /// An uninstrumented file may have the runtime, for libraries of an inner build. Its profile
-  /// would pass for one of another kind.
+  /// shows that it ran, but would pass for one of another kind.
   static bool lists_no_function(const fs::path& raw_profile) {
     constexpr std::size_t count_at = 24; // After the magic, the version and the build ids' size.
     const std::string none(8, '\0');

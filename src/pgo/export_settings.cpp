@@ -123,7 +123,7 @@ Json exported_recipe(const Request& request, const Json& former) {
   const Keys& keys = request.document.keys;
   for (const std::string& key : recipe_keys)
     if (keys.contains(key))
-      recipe[key] = Json::parse(keys[key].dump());
+      recipe[key] = parse_json(to_text(keys[key]));
   // The user's own flags are in the pipeline file, where they may change. A search's are not.
   if (!keys.contains("stages") || (!request.tune.enabled && !former.contains("stages")))
     return recipe;
@@ -137,7 +137,7 @@ Json exported_recipe(const Request& request, const Json& former) {
 
 void keep_recipe_of(const Json& origin, Document& document) {
   const Keys recipe = origin.contains("recipe")
-                          ? Keys::parse(origin["recipe"].dump())
+                          ? Keys::parse(to_line(origin["recipe"]))
                           : recipe_in_settings(origin.value("settings", Json::object()));
   for (const auto& [key, value] : recipe.items())
     if (!document.has(key) && (contains(recipe_keys, key) || key == "stages"))

@@ -16,9 +16,8 @@ Strings pgo_mode_names() {
 
 std::string pgo_mode_for(const fs::path& profile) {
   // Modes may share a format, as the context-sensitive one does with the plain one.
-  if (const Json origin = is_export(profile)
-                              ? Json::parse(read_file(profile / origin_name), nullptr, false)
-                              : Json();
+  if (const Json origin =
+          is_export(profile) ? try_parse_json(read_file(profile / origin_name)) : Json();
       origin.contains("pgo") && std::ranges::any_of(all_schemes(), [&](const PgoScheme& scheme) {
         return origin["pgo"] == scheme.name;
       }))

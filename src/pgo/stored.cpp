@@ -77,7 +77,7 @@ fs::path profile_in(const fs::path& path) {
 
 Json read_origin(const fs::path& folder) {
   const fs::path file = folder / origin_name;
-  Json origin = Json::parse(read_file(file), nullptr, false);
+  Json origin = try_parse_json(read_file(file));
   const auto has = [&](const char* key, Json::value_t type) {
     return origin.contains(key) && origin[key].type() == type;
   };

@@ -174,7 +174,7 @@ void validate_folders(const Request& request) {
 
 void validate(const Request& request) {
   for (const std::string folder : {request.source, request.out})
-    if (Json::parse(to_text(Json(folder))) != folder)
+    if (parse_json(to_text(Json(folder))) != folder)
       throw bad_input("the path " + folder + " is not UTF-8, which the saved state must be",
                       "rename that folder");
   validate_flags(request);

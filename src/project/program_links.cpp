@@ -121,7 +121,7 @@ struct ChooseProgramLinks {
         context.warn(fmt::format("{} keeps the shared C++ library, since {} needs it too", name,
                                  other_cxx_user));
     }
-    outcome.digest = Json(outcome.result).dump();
+    outcome.digest = to_line(Json(outcome.result));
     return outcome;
   }
 

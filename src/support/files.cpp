@@ -6,7 +6,9 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <dirent.h>
 #include <fcntl.h>
+#include <memory>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -195,6 +197,17 @@ void link_tree(const fs::path& from, const fs::path& to) {
     else
       fs::create_hard_link(entry.path(), copy);
   }
+}
+
+// A directory_iterator splits each entry's whole path into parts, which is slow in /usr/lib.
+Strings names_in(const fs::path& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
+  Strings names;
+  while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr)
+    if (const std::string_view name = entry->d_name; name != "." && name != "..")
+      names.emplace_back(name);
+  std::ranges::sort(names);
+  return names;
 }
 
 Paths files_under(const fs::path& root) {

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <fmt/format.h>
-#include <mutex>
 #include <sys/utsname.h>
 
 namespace pgo_build {
@@ -129,26 +128,6 @@ void find_gcc_tools(Toolchain& toolchain) {
 
 fs::path resource_folder(const fs::path& clang) {
   return trim(printed_by({clang, "-print-resource-dir"}));
-}
-
-Paths find_compiler_files(const Toolchain& toolchain) {
-  Paths files{toolchain.cc, toolchain.cxx};
-  if (!toolchain.is_clang()) {
-    for (const std::string part : {"cc1", "cc1plus", "lto1"})
-      files.emplace_back(trim(printed_by({toolchain.cc, "-print-prog-name=" + part})));
-    for (const std::string part : {"include", "libgcov.a"})
-      files.emplace_back(trim(printed_by({toolchain.cc, "-print-file-name=" + part})));
-    return files;
-  }
-  const fs::path resources = resource_folder(toolchain.cc);
-  const fs::path driver = real_path(toolchain.bin / "clang");
-  files.insert(files.end(), {driver, toolchain.lld, resources / "include", resources / "lib"});
-  // An update of the system's C library must not cost a rebuild of several hours.
-  for (const auto& [name, library] : loaded_libraries(driver))
-    if (contains(name, "LLVM") || contains(name, "clang") ||
-        !(is_within(library, "/lib") || is_within(library, "/lib64") || is_within(library, "/usr")))
-      files.push_back(library);
-  return files;
 }
 
 } // namespace
@@ -294,16 +273,23 @@ std::map<std::string, fs::path> loaded_libraries(const fs::path& file) {
 }
 
 Paths compiler_files(const Toolchain& toolchain) {
-  // Several steps of each stage ask, and an answer costs a start of the compiler and one of ldd.
-  static std::mutex mutex;
-  static std::map<std::tuple<fs::path, fs::path, fs::file_time_type>, Paths> answers;
-  std::error_code not_built_yet;
-  const std::tuple key(toolchain.cc, toolchain.cxx,
-                       fs::last_write_time(toolchain.cc, not_built_yet));
-  const std::scoped_lock lock(mutex);
-  if (!answers.contains(key))
-    answers[key] = find_compiler_files(toolchain);
-  return answers[key];
+  Paths files{toolchain.cc, toolchain.cxx};
+  if (!toolchain.is_clang()) {
+    for (const std::string part : {"cc1", "cc1plus", "lto1"})
+      files.emplace_back(trim(printed_by({toolchain.cc, "-print-prog-name=" + part})));
+    for (const std::string part : {"include", "libgcov.a"})
+      files.emplace_back(trim(printed_by({toolchain.cc, "-print-file-name=" + part})));
+    return files;
+  }
+  const fs::path resources = resource_folder(toolchain.cc);
+  const fs::path driver = real_path(toolchain.bin / "clang");
+  files.insert(files.end(), {driver, toolchain.lld, resources / "include", resources / "lib"});
+  // An update of the system's C library must not cost a rebuild of several hours.
+  for (const auto& [name, library] : loaded_libraries(driver))
+    if (contains(name, "LLVM") || contains(name, "clang") ||
+        !(is_within(library, "/lib") || is_within(library, "/lib64") || is_within(library, "/usr")))
+      files.push_back(library);
+  return files;
 }
 
 } // namespace pgo_build

@@ -198,7 +198,7 @@ void BoundWorkload::describe(Inputs& inputs) const {
   inputs.value("\"timeout\"", fmt::format("{}", workload.timeout_seconds.value_or(0)));
   inputs.value("\"allow_failure\"", workload.allow_failure ? "true" : "false");
   if (workload.exit_codes != Workload().exit_codes)
-    inputs.value("\"exit_codes\"", Json(workload.exit_codes).dump());
+    inputs.value("\"exit_codes\"", to_line(Json(workload.exit_codes)));
   if (const auto* build = std::get_if<BuildWork>(&workload.work)) {
     Strings replays;
     for (const Replay& replay : build->replay)

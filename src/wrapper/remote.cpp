@@ -7,13 +7,13 @@
 #include "pgo_build/parse_cache/launch.hpp"
 #include "pgo_build/support/command.hpp"
 #include "pgo_build/support/hash.hpp"
+#include "pgo_build/support/json.hpp"
 #include "pgo_build/support/quote.hpp"
 #include "pgo_build/wrapper/slots.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 #include <dirent.h>
-#include <nlohmann/json.hpp>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
@@ -21,8 +21,6 @@
 
 namespace pgo_build {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr std::string_view result_mark = "\npgo-build-cc result: ";
 constexpr int attempts = 2;
@@ -84,8 +82,8 @@ std::optional<int> send_job(const CompilerRun& run, const Strings& command) {
   const ChildResult child = run_child(command, &printed);
   const std::string text = printed.contents();
   const std::size_t mark = text.rfind(result_mark);
-  const Json result = Json::parse(
-      mark == std::string::npos ? "" : text.substr(mark + result_mark.size()), nullptr, false);
+  const Json result =
+      try_parse_json(mark == std::string::npos ? "" : text.substr(mark + result_mark.size()));
   const auto has_appeared = [](const fs::path& file) { return appears(file); };
   if (result.is_discarded() ||
       (result.at("code") == 0 && !std::ranges::all_of(run.outputs, has_appeared))) {
@@ -98,7 +96,7 @@ std::optional<int> send_job(const CompilerRun& run, const Strings& command) {
   print_errors(child.errors);
   for (const std::string& outcome : result.at("outcomes").get<Strings>())
     count_compile(outcome);
-  count_compile("remote done " + result.at("cpu_ms").dump());
+  count_compile("remote done " + to_line(result.at("cpu_ms")));
   return result.at("code").get<int>();
 }
 
@@ -173,7 +171,7 @@ int serve_job(const fs::path& file) {
   const Json result{{"code", WEXITSTATUS(status)},
                     {"cpu_ms", cpu_milliseconds_of_children()},
                     {"outcomes", split(outcomes.contents(), '\n')}};
-  const std::string line = std::string(result_mark) + result.dump() + "\n";
+  const std::string line = std::string(result_mark) + to_line(result) + "\n";
   std::fwrite(line.data(), 1, line.size(), stdout);
   return 0;
 }

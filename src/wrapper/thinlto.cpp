@@ -2,18 +2,16 @@
 
 #include "pgo_build/parse_cache/child.hpp"
 #include "pgo_build/parse_cache/compile.hpp"
+#include "pgo_build/support/json.hpp"
 #include "pgo_build/wrapper/remote.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
 namespace pgo_build {
 namespace {
-
-using Json = nlohmann::json;
 
 /// lld takes the code generator's switches as LLVM options, and clang only as its own flags.
 Strings as_clang_flags(const std::string& option) {
@@ -49,7 +47,7 @@ Strings with_values_joined(const Strings& args) {
 
 /// The largest come first, so that none is left to run alone at the end.
 std::vector<CompilerRun> read_jobs(const fs::path& file, const Strings& flags) {
-  const Json list = Json::parse(read_file(file));
+  const Json list = read_json(file);
   std::multimap<std::uintmax_t, CompilerRun, std::greater<>> by_size;
   for (const Json& job : list.at("jobs")) {
     CompilerRun run{.args = list.at("common").at("args")};

@@ -76,7 +76,7 @@ TEST_F(Clocked, ACandidateIsTriedAgainOnceItsCauseMayBeGone) {
   const Strings tune{"--tune", "--tune-time=0.001"};
   EXPECT_EQ(run(tune, 0.5)["variants"][1]["outcome"], "dropped");
   const Json unchanged = run(tune, 0.5);
-  EXPECT_THAT(unchanged["steps"].dump(), testing::Not(testing::HasSubstr("tune.pgo")));
+  EXPECT_THAT(to_line(unchanged["steps"]), testing::Not(testing::HasSubstr("tune.pgo")));
   write_file(script, "exit 0");
   EXPECT_EQ(run(tune, 0.5)["variants"][1]["outcome"], "kept");
 }
@@ -102,7 +102,7 @@ TEST_F(Clocked, ThePageOfASearchSaysWhyTheWinnerWonAndHowToBuildItAgain) {
 TEST_F(Clocked, NothingIsExportedIfTheBaselineShips) {
   const Json report = run({"--ship=safe", "--export", project.source / "pgo"}, 2);
   EXPECT_EQ(report["exit_code"], 0);
-  EXPECT_THAT(report["warnings"].dump(), testing::HasSubstr("nothing to export"));
+  EXPECT_THAT(to_line(report["warnings"]), testing::HasSubstr("nothing to export"));
   EXPECT_FALSE(fs::exists(project.source / "pgo"));
 }
 

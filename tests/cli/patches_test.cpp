@@ -33,7 +33,7 @@ TEST(Flags, GiveTheDocumentThatTheirKeysWould) {
             "--tune-allow=non-pie,compiler --allocator=jemalloc --prefix=/opt/a/ "
             "--check-target=test --non-pie -DA=1 --train=true --benchmark=false --input=data",
             ' ');
-  EXPECT_EQ(Json::parse(flagged(R"("version": 1)", flags).text()), Json::parse(R"({
+  EXPECT_EQ(parse_json(flagged(R"("version": 1)", flags).text()), parse_json(R"({
     "version": 1, "targets": ["a"], "helpers": ["h"], "compiler": "gcc", "preset": "p",
     "cmake": {"caches": ["c.cmake"], "defines": {"A": "1"}}, "toolchain": "t.cmake",
     "emulator": ["qemu"], "external_projects": true, "uninstrumented": ["u"], "pgo": "cs",

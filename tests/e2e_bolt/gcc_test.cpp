@@ -7,7 +7,7 @@ namespace {
 using testing::HasSubstr;
 
 Json gcc_profile_of(const Project& project) {
-  return Json::parse(profile_command({"show", project.out / "pgo_profile.prof", "--json"}).out);
+  return parse_json(profile_command({"show", project.out / "pgo_profile.prof", "--json"}).out);
 }
 
 TEST(Gcc, WeightsChangeTheCodeAndAStaleFunctionIsNamedEvenByALaterRun) {

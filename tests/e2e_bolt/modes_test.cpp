@@ -8,7 +8,7 @@ namespace {
 using testing::HasSubstr;
 
 Json shown(const fs::path& profile) {
-  return Json::parse(profile_command({"show", profile, "--json"}).out);
+  return parse_json(profile_command({"show", profile, "--json"}).out);
 }
 
 std::string shipped_code(const Project& project) {

@@ -14,7 +14,7 @@ TEST(CompareCompilers, CountsEqualObjectsAndNamesACompilerThatFails) {
     entries.push_back({{"directory", scratch.path().string()},
                        {"file", scratch.write(name, "int get(void) { return 1; }\n").string()},
                        {"arguments", {"cc", "-o", "kept.o", "-c", name}}});
-  scratch.write("compile_commands.json", entries.dump());
+  scratch.write("compile_commands.json", to_line(entries));
   const std::string clang = llvm_tool(19, "clang");
   fs::create_directories(scratch / "elsewhere/bin");
   fs::create_symlink(clang, scratch / "elsewhere/bin/clang");

@@ -138,7 +138,7 @@ install(TARGETS core))");
   const fs::path out = project.source / "build/cmake/out";
   const Ran run = run_program({.args = {built_program("pgo-build")}, .cwd = project.source}, out);
   ASSERT_EQ(run.exit_code, 0) << run.err;
-  EXPECT_THAT(run.report.at("compiler").dump(), HasSubstr("gcc"));
+  EXPECT_THAT(to_line(run.report.at("compiler")), HasSubstr("gcc"));
   EXPECT_TRUE(fs::exists(out / "final/lib/libcore.a"));
   EXPECT_EQ(run_program({.args = {built_program("pgo-build"), "--lto=thin", "init", "--force"},
                          .cwd = project.source})

@@ -138,8 +138,8 @@ TEST_F(Stored, OneCommandKeepsTheFolderFresh) {
   EXPECT_EQ(retrained.report.at("profile_applied"), 1.0);
   EXPECT_EQ(read_file(folder / "README"), "mine");
   const Json difference =
-      Json::parse(output_of({.args = {built_program("pgo-build"), "profile", "diff",
-                                      project.scratch / "old", folder, "--json"}}));
+      parse_json(output_of({.args = {built_program("pgo-build"), "profile", "diff",
+                                     project.scratch / "old", folder, "--json"}}));
   EXPECT_LT(difference.at("overlap"), 0.9);
   EXPECT_EQ(difference.at("functions").at(0).at("name"), "part.c;work");
 }

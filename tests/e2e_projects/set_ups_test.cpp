@@ -25,7 +25,7 @@ target_compile_definitions(app PRIVATE WORDS="${FIRST}-${SECOND}-$ENV{THIRD}"))"
 
   const Ran ran = run_unaided(project, {"--preset=release", "-DSECOND=flag"});
   ASSERT_EQ(ran.exit_code, 0) << ran.err;
-  EXPECT_TRUE(mentions(ran.report.at("compiler").dump(), {"gcc"}));
+  EXPECT_TRUE(mentions(to_line(ran.report.at("compiler")), {"gcc"}));
   EXPECT_EQ(printed(project.out / "final/bin/app"), "preset-flag-release\n");
   EXPECT_FALSE(fs::exists(project.source / "unused"));
 }

@@ -79,13 +79,11 @@ TEST_F(Edits, ToSourcesAndTraining) {
 }
 
 TEST_F(Edits, ABuildKeepsItsCostUntilItMakesOtherTargets) {
-  project.cmake(R"(add_executable(app main.c)
-                   add_custom_target(each_time COMMAND "${CMAKE_COMMAND}" -E true)
-                   add_dependencies(app each_time))");
   const auto build = [&] {
     return project.succeed({"--until", "instrumented.build"}).step("instrumented.build");
   };
   const Json first = build();
+  touch(project.source / "main.c");
   const Json repeated = build();
   EXPECT_EQ(repeated["status"], "ran");
   EXPECT_EQ(repeated["spent"], first["spent"]);

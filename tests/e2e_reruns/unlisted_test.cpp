@@ -64,6 +64,39 @@ TEST_P(Unlisted, TimeStampsRebuildNothingUntilSomethingElseChanges) {
   EXPECT_THAT(printed(), testing::StartsWith("two "));
 }
 
+TEST_P(Unlisted, ATargetThatAlwaysRunsIsWorkOnlyByItsEffects) {
+  project.write("include/value.h", "#define VALUE \"\"\n");
+  cmake("add_custom_target(greet COMMAND echo hello COMMENT Greeting)\n"
+        "add_dependencies(app greet)");
+  build();
+  EXPECT_THAT(build().ran(), IsEmpty());
+  fs::remove(project.built("instrumented", "CMakeFiles/app.dir/main.c.o"));
+  EXPECT_EQ(build().reason_of("instrumented.build"),
+            "the build tool made CMakeFiles/app.dir/main.c.o again");
+}
+
+TEST_P(Unlisted, AFileThatACommandStartsToReadIsWatchedThoughNothingWasCompiled) {
+  const fs::path first = project.scratch.write("first.h", "#define VALUE \"one\"\n");
+  const fs::path second = project.scratch.write("second.h", read_file(first));
+  const fs::path choice = project.scratch.write("choice", first.string());
+  project.write("choose.sh", fmt::format("cmp -s {0} chosen || cp {0} chosen", choice.string()));
+  project.write("make.sh", R"sh(echo "value.h: $(cat chosen)" >value.d
+                                cmp -s $(cat chosen) value.h || cp $(cat chosen) value.h)sh");
+  cmake(R"(add_custom_target(choose COMMAND sh ${CMAKE_SOURCE_DIR}/choose.sh BYPRODUCTS chosen)
+           add_custom_command(OUTPUT value.h COMMAND sh ${CMAKE_SOURCE_DIR}/make.sh
+                              DEPENDS chosen DEPFILE value.d)
+           target_sources(app PRIVATE value.h)
+           add_dependencies(app choose))");
+  build();
+  write_file(choice, second.string());
+  build();
+  const fs::file_time_type date = fs::last_write_time(second);
+  write_file(second, "#define VALUE \"two\"\n");
+  fs::last_write_time(second, date);
+  build();
+  EXPECT_EQ(printed(), "two");
+}
+
 TEST_P(Unlisted, ACommandThatNowFailsFailsTheBuild) {
   project.scratch.write("value.h", "#define VALUE \"one\"\n");
   project.write("make.sh", "cp " + (project.scratch / "value.h").string() + " .");

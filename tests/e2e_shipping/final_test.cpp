@@ -109,13 +109,12 @@ TEST_F(Final, TheManifestNamesWhatWasBuiltAndWhatItNeeds) {
   split_into_library(project, "SHARED", "");
   const std::string commit = "git -c user.name=a -c user.email=a@example.invalid commit -qam next";
   project.pipeline(
-      Json{{"targets", {"app"}},
-           {"check", {{{"cwd", "${source}"}, {"shell", "echo >> work.c && " + commit}}}}}
-          .dump());
+      to_line(Json{{"targets", {"app"}},
+                   {"check", {{{"cwd", "${source}"}, {"shell", "echo >> work.c && " + commit}}}}}));
   commit_all(project.source);
   const std::string built = git(project.source, {"rev-parse", "HEAD"});
   const Ran ran = project.succeed({"--package=app.tar.gz", "--package-folder=app-1.0"});
-  const Json manifest = Json::parse(output_of(
+  const Json manifest = parse_json(output_of(
       {.args = {"tar", "xOf", project.scratch / "app.tar.gz", "app-1.0/pgo-build-manifest.json"}}));
   EXPECT_EQ(manifest["source_revision"], std::string(trim(built)) + "-dirty");
   for (const Json& told : {manifest, ran.report}) {

@@ -114,7 +114,7 @@ TEST(Package, IsReproducibleAndDescribedInEveryFormat) {
     EXPECT_EQ(manifest["source_revision"].get<std::string>(),
               trim(git(project.source, {"rev-parse", "HEAD"})));
     EXPECT_THAT(manifest["compiler"]["name"].get<std::string>(), testing::StartsWith("clang 19"));
-    EXPECT_THAT(manifest["flags"].dump(), testing::HasSubstr("-fprofile-use"));
+    EXPECT_THAT(to_line(manifest["flags"]), testing::HasSubstr("-fprofile-use"));
     EXPECT_TRUE(manifest["profile_hashes"]["pgo"].is_string());
     EXPECT_TRUE(manifest["profile_hashes"]["bolt"]["app.fdata"].is_string());
   }

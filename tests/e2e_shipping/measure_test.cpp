@@ -18,7 +18,7 @@ void set_pauses(const Project& project, int baseline, int optimized) {
   };
   const Json stages{
       {"instrumented", pause(0)}, {"baseline", pause(baseline)}, {"optimized", pause(optimized)}};
-  project.pipeline(Json{{"stages", stages}}.dump());
+  project.pipeline(to_line(Json{{"stages", stages}}));
   project.pipeline(R"({"train": [{"run": ["${target:app}", "1000"], "same_output": false}],
     "benchmark": [{"name": "nap", "run": ["${target:app}", "5"], "same_output": false}]})");
 }
@@ -83,7 +83,7 @@ TEST(Measure, ShipsTheBaselineInPlaceOfASlowerResultIfAsked) {
   EXPECT_EQ(best.report["shipped"], "baseline");
   EXPECT_EQ(best.report["verdict"], "baseline");
   EXPECT_EQ(printed(project.out / "final/bin/app", "0"), "0\n12\n");
-  const Json manifest = Json::parse(output_of(
+  const Json manifest = parse_json(output_of(
       {.args = {"tar", "xOf", project.scratch / "best.tar.gz", "pgo-build-manifest.json"}}));
   EXPECT_EQ(manifest["pgo"], "none");
   EXPECT_TRUE(manifest["profile_hashes"]["pgo"].is_null());

@@ -76,7 +76,7 @@ TEST(Tune, DropsFaultyCandidatesResumesAndLeavesAFileThatBuildsTheWinner) {
                   project.out);
   ASSERT_EQ(direct.exit_code, 0) << direct.err;
   EXPECT_THAT(direct.ran(), Not(Contains(StartsWith("tune."))));
-  EXPECT_THAT(direct.report.dump(), HasSubstr("clang 19"));
+  EXPECT_THAT(to_line(direct.report), HasSubstr("clang 19"));
   EXPECT_EQ(output_of({.args = {app}}), "7\n");
   EXPECT_THAT(project.succeed(bounded).ran(), Contains("tune.plain.build"));
 }

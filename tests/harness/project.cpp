@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+void nlohmann::PrintTo(const json& value, std::ostream* out) { *out << pgo_build::to_line(value); }
+
 namespace pgo_build::test {
 
 const Json& Ran::step(const std::string& id) const {
@@ -87,7 +89,7 @@ void Project::cmake(const std::string& body, const std::string& languages) const
 
 void Project::pipeline(const std::string& changes) const {
   Json file = read_json(source / "pgo-build.json");
-  file.update(Json::parse(changes));
+  file.update(parse_json(changes));
   write("pgo-build.json", to_text(file));
 }
 

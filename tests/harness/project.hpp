@@ -4,6 +4,11 @@
 #include "harness/scratch.hpp"
 #include "pgo_build/support/json.hpp"
 
+NLOHMANN_JSON_NAMESPACE_BEGIN
+/// For GoogleTest, whose own way of printing it takes seconds to compile in each test program.
+void PrintTo(const json& value, std::ostream* out);
+NLOHMANN_JSON_NAMESPACE_END
+
 namespace pgo_build::test {
 
 struct Ran {

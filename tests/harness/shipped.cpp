@@ -29,7 +29,7 @@ Ran profile_command(const Strings& args) {
 }
 
 std::uint64_t largest_count(const fs::path& profile, const std::string& function) {
-  const Json shown = Json::parse(
+  const Json shown = parse_json(
       output_of({.args = {built_program("pgo-build"), "profile", "show", profile, "--json"}}));
   for (const Json& entry : shown.at("hottest"))
     if (entry.at("name") == function)

@@ -11,7 +11,7 @@ TEST_F(CompareObjects, TellsEqualCodeFromChangedCode) {
   const Command compile = direct_command("build", {});
   const nlohmann::json entry{
       {"directory", compile.cwd.string()}, {"file", source.string()}, {"arguments", compile.args}};
-  scratch.write("build/compile_commands.json", "[" + entry.dump() + "]");
+  scratch.write("build/compile_commands.json", "[" + to_line(entry) + "]");
   Command script{.args = {"python3", checkout_path("benchmarks/compare_objects.py"), compile.cwd,
                           "--count=1", "--lto=thin", "--profile", train(), "--launcher",
                           built_program("pgo-build-cc")}};

@@ -86,7 +86,7 @@ TEST_F(Contextual, ACalleeHasCountersForEachCallSite) {
   EXPECT_FALSE(roots[0].is("idle"));
   EXPECT_EQ(roots[0].entries, 600);
 
-  const Json callees = Json::parse(show_profile(merged, tools, true))["roots"][0]["callees"];
+  const Json callees = parse_json(show_profile(merged, tools, true))["roots"][0]["callees"];
   ASSERT_EQ(callees.size(), 2);
   EXPECT_EQ(callees[0]["name"], "serve.c;work");
   EXPECT_EQ(callees[1]["counters"][0], 600);

@@ -57,7 +57,7 @@ TEST_F(ProfileInputs, ShowListsTheTwentyHottest) {
   for (int index = 1; index <= 25; ++index)
     text += fmt::format("f{0}\n1\n2\n{0}\n{0}\n", index);
   merge({{1, scratch.write("text", text)}});
-  const Json json = Json::parse(show_profile(merged, tools, true));
+  const Json json = parse_json(show_profile(merged, tools, true));
   EXPECT_EQ(json["version"], 1);
   EXPECT_EQ(json["kind"], "instrumentation");
   EXPECT_EQ(json["format_version"], 12);

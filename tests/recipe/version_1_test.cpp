@@ -51,7 +51,7 @@ TEST(Version1, ItsPipelineRunsInItsOutFolderAndEveryFieldIsStillWritten) {
   EXPECT_THAT(shape_of(ran.report),
               testing::IsSupersetOf(shape_of(read_json(sample("report.json")))));
   const std::string manifest = "pgo-build-manifest.json";
-  EXPECT_THAT(shape_of(Json::parse(output_of({.args = {"tar", "xOf", archive, manifest}}))),
+  EXPECT_THAT(shape_of(parse_json(output_of({.args = {"tar", "xOf", archive, manifest}}))),
               testing::IsSupersetOf(shape_of(read_json(sample(manifest)))));
 }
 

@@ -21,7 +21,7 @@ TEST(Printable, SpellsOutWhatCouldSteerATerminal) {
 TEST(Printable, AnyBytesBecomeValidTextThatFits) {
   EXPECT_TRUE(rc::check([](const std::string& bytes, std::uint8_t columns) {
     const std::string shown = fit_columns(bytes, columns);
-    RC_ASSERT(Json::parse(Json(shown).dump()) == shown); // dump refuses invalid UTF-8.
+    RC_ASSERT(parse_json(Json(shown).dump()) == shown); // dump refuses invalid UTF-8.
     RC_ASSERT(std::ranges::none_of(shown, [](unsigned char c) { return c < 0x20 || c == 0x7f; }));
     const auto letters = std::ranges::count_if(shown, [](unsigned char c) { return c / 64 != 2; });
     RC_ASSERT(letters <= columns);

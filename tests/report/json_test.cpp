@@ -8,13 +8,13 @@
 namespace pgo_build::test {
 namespace {
 
-Json parsed_report(const RunReport& report) { return Json::parse(render_json(report)); }
+Json parsed_report(const RunReport& report) { return parse_json(render_json(report)); }
 
 TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
   Json json = parsed_report({.status = "failed", .exit_code = 2, .error = "no compiler"});
   EXPECT_EQ(json["pgo_build_version"], pgo_build_version());
   json.erase("pgo_build_version");
-  EXPECT_EQ(json, Json::parse(R"({
+  EXPECT_EQ(json, parse_json(R"({
     "version": 1, "status": "failed", "exit_code": 2, "error": "no compiler", "project": null,
     "compiler": null, "steps": [], "profile": null, "artifacts": {}, "training": [],
     "profile_applied": null, "hottest": [], "lost": [], "variants": [], "shipped": null,
@@ -33,16 +33,16 @@ TEST(ReportJson, ARunThatDidNothingStillHasEveryField) {
 TEST(ReportJson, HoldsTheResults) {
   const Json json = parsed_report(full_report());
   EXPECT_EQ(json["profile"], "/out/pgo_profile.prof");
-  EXPECT_EQ(json["artifacts"], Json::parse(R"({"app": "/out/final/bin/app"})"));
-  EXPECT_EQ(json["training"][0], Json::parse(R"({"name": "parse", "share": 0.75})"));
+  EXPECT_EQ(json["artifacts"], parse_json(R"({"app": "/out/final/bin/app"})"));
+  EXPECT_EQ(json["training"][0], parse_json(R"({"name": "parse", "share": 0.75})"));
   EXPECT_EQ(json["profile_applied"], 0.998);
   EXPECT_EQ(json["parse_cache"],
-            Json::parse(R"({"parsed": 8, "reused": 16, "direct": {"C source": 3}})"));
+            parse_json(R"({"parsed": 8, "reused": 16, "direct": {"C source": 3}})"));
   EXPECT_EQ(json["shipped"], "bolt");
   EXPECT_EQ(json["lost"][0]["demangled"], "step(int)");
   EXPECT_EQ(json["bolt"]["files"][0]["taken_branches_after"], 600000);
   EXPECT_EQ(json["untrained"][0]["demangled"], "escape(char)");
-  EXPECT_EQ(json["variants"][2]["settings"], Json::parse(R"({"bolt": "on"})"));
+  EXPECT_EQ(json["variants"][2]["settings"], parse_json(R"({"bolt": "on"})"));
   EXPECT_EQ(json["variants"][2]["gain"]["ratio"], 1.04);
   EXPECT_EQ(json["variants"][2]["timing"]["cpu_seconds"], 1.5);
 }
@@ -50,7 +50,7 @@ TEST(ReportJson, HoldsTheResults) {
 TEST(ReportJson, OnlyAMeasuredVariantHasASpeedup) {
   const Json variants = parsed_report(full_report())["variants"];
   EXPECT_FALSE(variants[0].contains("speedup"));
-  EXPECT_EQ(variants[1]["speedup"], Json::parse(R"({"ratio": 1.31, "low": 1.28, "high": 1.34})"));
+  EXPECT_EQ(variants[1]["speedup"], parse_json(R"({"ratio": 1.31, "low": 1.28, "high": 1.34})"));
 }
 
 TEST(ReportJson, DescribesAFailedStep) {
@@ -58,7 +58,7 @@ TEST(ReportJson, DescribesAFailedStep) {
   step.status = StepStatus::Failed;
   step.error = failure("it crashed", "mend it");
   step.spent = {.wall_seconds = 6, .usage = {.cpu_seconds = 10, .max_rss_bytes = 7}};
-  EXPECT_EQ(parsed_report({.steps = {step}})["steps"][0], Json::parse(R"({
+  EXPECT_EQ(parsed_report({.steps = {step}})["steps"][0], parse_json(R"({
     "id": "train.a", "status": "failed", "reason": "no earlier result", "critical": true,
     "after": ["instrumented.build"], "start_seconds": 1, "wall_seconds": 2, "cpu_seconds": 4,
     "max_rss_bytes": 209715200, "log": "/out/logs/train.a.log", "warnings": [],

@@ -74,7 +74,7 @@ Json seen_in_browser(const std::vector<Json>& pages) {
   if (geteuid() == 0) // Chromium refuses to start as root with its sandbox.
     args.emplace_back("--no-sandbox");
   args.push_back("file://" + probe.string());
-  return Json::parse(split(output_of({.args = args}), '@').at(1));
+  return parse_json(split(output_of({.args = args}), '@').at(1));
 }
 
 void expect_text(const Json& page, const Strings& parts) {

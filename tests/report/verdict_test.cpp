@@ -16,7 +16,7 @@ RunReport shipping_at(const std::optional<Interval>& speedup) {
 }
 
 void expect_verdict(const RunReport& report, const Json& name, const std::string& headline) {
-  EXPECT_EQ(Json::parse(render_json(report))["verdict"], name);
+  EXPECT_EQ(parse_json(render_json(report))["verdict"], name);
   EXPECT_THAT(render_verdict(report), testing::StartsWith(headline + "."));
   EXPECT_THAT(render_html(report), HasSubstr("<h1>" + headline + "</h1>"));
   EXPECT_THAT(render_markdown(report), HasSubstr("**" + headline + ".**"));

@@ -24,19 +24,19 @@ public:
   /// For a tree that --low-disk deleted: an input that changed since, or nothing.
   [[nodiscard]] std::string find_change();
 
+  [[nodiscard]] LazyDependencies dependencies() const { return {place_.generator, place_.tree}; }
+
   /// Comes before the build tool. Returns a change that it found, if any.
-  std::string before_build(const OutFolder& out);
+  std::string before_build(LazyDependencies& dependencies, const OutFolder& out);
   /// In its place, for a tree that has just been made from nothing.
   void before_first_build();
   /// Where that leaves its vouchers for pgo-build-cc.
   [[nodiscard]] fs::path vouchers() const { return place_.store.string() + ".vouchers"; }
-  /// True if a new checkout gave the same sources new dates, and nothing was compiled.
-  [[nodiscard]] bool did_only_renew_dates() const;
   /// A build may write a header, as an external project does, after the tool has passed over the
   /// objects that include it. Deletes those. True if the tool must thus run again.
   bool delete_overtaken(const OutFolder& out);
   /// One of these comes last. If a kill prevents that, the next `before_build` makes up for it.
-  void after_build(bool did_work, const OutFolder& out);
+  void after_build(bool did_work, LazyDependencies& dependencies, const OutFolder& out);
   /// Never throws: the build has its own error.
   void after_failed_build(const OutFolder& out);
 
@@ -60,7 +60,8 @@ private:
                                                     const Changes& changes);
   void keep_dates_of_rewritten_files(const Changes& changes);
   [[nodiscard]] Setup setup_at(std::int64_t time) const;
-  void record(bool was_killed, Setup setup);
+  [[nodiscard]] bool has_other_rules();
+  void record(const Dependencies& graph, bool was_killed, Setup setup);
   void record_file(const Dependencies::File& file, bool was_killed, Observations& now);
 
   Place place_;
@@ -70,7 +71,6 @@ private:
   std::map<std::string, std::string> at_start_; ///< The known files, as `compare` saw them.
   std::int64_t began_ = 0;
   bool must_record_ = false;
-  bool has_only_new_dates_ = false;
   bool recovered_ = false; ///< The last build was killed, at an unknown time.
 };
 

@@ -1,7 +1,7 @@
 // What changes a compiler's work without showing in its command line or in a depfile.
 #pragma once
 
-#include "pgo_build/toolchain/toolchain.hpp"
+#include "pgo_build/plan/plan.hpp"
 
 namespace pgo_build {
 
@@ -12,9 +12,8 @@ struct CompilerSetup {
   std::string link;
 };
 
-/// A compiler inside `out` is not asked: it is a step's result, and --low-disk may have deleted it.
-/// `env` is what the stage adds to the environment.
-CompilerSetup look_at_compiler(const Toolchain& toolchain, const fs::path& out,
-                               const Environment& env);
+/// A compiler in the out folder is not asked: it is a step's result, and --low-disk may have
+/// deleted it. Nor is any in a dry run. `env` is what the stage adds to the environment.
+CompilerSetup look_at_compiler(const Plan& plan, StageKind stage, const Environment& env);
 
 } // namespace pgo_build

@@ -29,11 +29,16 @@ struct Dependencies {
   [[nodiscard]] bool links(const Rule& rule) const;
   /// Deletes those of a rule's outputs that lie in the tree. False if there were none.
   bool delete_outputs(const Rule& rule, const OutFolder& out) const;
+  /// CMake leaves a command's depfile empty if it lists no input. ninja takes that for a missing
+  /// one, and would run the command in every build.
+  void fill_empty_depfiles() const;
 
   fs::path tree;
   std::vector<File> files;
   std::vector<Rule> rules;       ///< Those with an output that exists.
   std::set<std::string> folders; ///< Named in their commands, as by -I and -L.
+  /// Those that are in no journal. Under ninja, each with the name by which it calls the output.
+  std::map<fs::path, std::string> depfiles;
 };
 
 /// Covers the build files, the depfiles of compilers, linkers and custom commands, and
@@ -41,11 +46,25 @@ struct Dependencies {
 /// Without a generator, it covers only the journal, and all of that.
 Dependencies read_dependencies(std::optional<Generator> generator, const fs::path& tree);
 
+/// Reads them at the first use, for all who look at a tree between two runs of its build tool.
+class LazyDependencies {
+public:
+  LazyDependencies(std::optional<Generator> generator, fs::path tree)
+      : generator_(generator), tree_(std::move(tree)) {}
+
+  const Dependencies& get() {
+    if (!graph_)
+      graph_ = read_dependencies(generator_, tree_);
+    return *graph_;
+  }
+
+private:
+  std::optional<Generator> generator_;
+  fs::path tree_;
+  std::optional<Dependencies> graph_;
+};
+
 /// What a linker's depfile lists, from `folder`.
 Paths linked_files_in(const fs::path& depfile, const fs::path& folder);
-
-/// CMake leaves a command's depfile empty if it lists no input. ninja takes that for a missing one,
-/// and would run the command in every build.
-void fill_empty_depfiles(const fs::path& tree);
 
 } // namespace pgo_build

@@ -25,7 +25,4 @@ bool is_incidental_variable(std::string_view name);
 /// Stands for the other variables whose NAME=VALUE starts so. A value may be a secret.
 std::string hash_environment(std::string_view start = "");
 
-/// The names in a folder, sorted; none if it cannot be read.
-Strings names_in(const fs::path& folder);
-
 } // namespace pgo_build

@@ -43,6 +43,5 @@ BuiltTree read_built_tree(const TreeModel& model, const Strings& targets, bool i
 /// Sets each target's size, and the exceptions. `maker` is blamed for a file that is missing.
 void complete_built_tree(BuiltTree& built, const std::string& maker, const fs::path& tree);
 std::string hash_results(const BuiltTree& built, FileHashes& hashes);
-std::string new_generation();
 
 } // namespace pgo_build

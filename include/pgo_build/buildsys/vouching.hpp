@@ -9,7 +9,4 @@ namespace pgo_build {
 /// files that have changed since must be gone before the build. The vouchers go into `folder`.
 void vouch_for_outputs(const Dependencies& graph, std::int64_t recorded, const fs::path& folder);
 
-/// True if pgo-build-cc has really compiled anything in the tree since that time.
-bool has_compiled_since(const fs::path& tree, std::int64_t time);
-
 } // namespace pgo_build

@@ -1,4 +1,4 @@
-// Ninja and make: their command lines, and what their output means.
+// Ninja and make: their command lines, and the progress that they print.
 #pragma once
 
 #include "pgo_build/cmake/invocation.hpp"
@@ -27,7 +27,6 @@ Environment without_make_flags();
 struct BuildProgress {
   std::uint64_t done = 0;
   std::uint64_t total = 0;
-  bool is_work = false; ///< False for bookkeeping that happens even when nothing is to be done.
 };
 
 /// Reads "[12/345] ..." and "[ 12%] ...".

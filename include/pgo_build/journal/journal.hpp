@@ -43,6 +43,11 @@ public:
   /// a makefile has deleted them as intermediate files.
   [[nodiscard]] std::vector<JournalEntry> compiles(const std::string& part = "") const;
 
+  /// Changes with each command that really runs.
+  [[nodiscard]] fs::file_time_type last_written() const;
+  /// The object of the first compile that ended after that time; empty if there is none.
+  [[nodiscard]] fs::path first_compiled_after(fs::file_time_type time) const;
+
   /// Its date is that of the command's end.
   [[nodiscard]] fs::path entry_file(const fs::path& output) const;
   /// Where the depfile of the command is kept, if it wrote one.

@@ -22,7 +22,7 @@ struct BuiltTree {
   Paths test_files; ///< What the project's tests may read.
   /// What pgo-build-cc gives single targets or keeps from them, by the name of its setting.
   std::map<std::string, Strings> exceptions;
-  std::string generation; ///< Changes whenever the build tool does any work.
+  std::string generation; ///< Changes with whatever the tree might install.
 };
 
 PGO_BUILD_JSON(BuiltTarget, type, file, size)

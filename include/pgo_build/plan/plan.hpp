@@ -5,6 +5,7 @@
 #include "pgo_build/plan/layout.hpp"
 #include "pgo_build/plan/project.hpp"
 #include "pgo_build/report/run_report.hpp"
+#include "pgo_build/toolchain/compiler_answers.hpp"
 
 namespace pgo_build {
 
@@ -42,6 +43,7 @@ public:
   const Layout layout;
   const std::unique_ptr<Project> project;
   Graph graph;
+  mutable CompilerAnswers compilers;
 
   std::optional<Tree> compiler_tree;
   std::optional<Candidate>

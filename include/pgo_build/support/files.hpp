@@ -65,6 +65,8 @@ void drop_cached_pages(const fs::path& file);
 /// Fills `to` with hard links to the files of `from`: replace them, never write into them.
 void link_tree(const fs::path& from, const fs::path& to);
 
+/// The names in a folder, sorted; none if it cannot be read.
+Strings names_in(const fs::path& folder);
 /// The files and symbolic links at or below `root`, sorted. Empty if it does not exist.
 Paths files_under(const fs::path& root);
 /// True for a file that is not a symbolic link.

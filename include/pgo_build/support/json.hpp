@@ -37,11 +37,18 @@ namespace pgo_build {
 
 using Json = nlohmann::json;
 
-inline Json read_json(const fs::path& file) { return Json::parse(read_file(file)); }
+// These are not inline, since the library's parser and writer take seconds to compile.
 
-/// Indented text. Tools print any bytes, so invalid UTF-8 is replaced instead of refused.
-template <typename AnyJson> std::string to_text(const AnyJson& json) {
-  return json.dump(2, ' ', false, AnyJson::error_handler_t::replace) + "\n";
-}
+/// Throws Json::exception.
+Json parse_json(std::string_view text);
+/// Gives a value that `is_discarded` instead.
+Json try_parse_json(std::string_view text);
+Json read_json(const fs::path& file);
+
+/// Tools print any bytes, so these replace invalid UTF-8 instead of refusing it.
+std::string to_line(const Json& json);
+/// Indented, and with a newline at its end.
+std::string to_text(const Json& json);
+std::string to_text(const nlohmann::ordered_json& json);
 
 } // namespace pgo_build

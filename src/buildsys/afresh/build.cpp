@@ -3,6 +3,7 @@
 #include "pgo_build/build/swap.hpp"
 #include "pgo_build/buildsys/afresh/system.hpp"
 #include "pgo_build/buildsys/dates.hpp"
+#include "pgo_build/engine/file_status.hpp"
 #include "pgo_build/support/elf.hpp"
 
 #include <algorithm>
@@ -109,10 +110,11 @@ private:
     for (const std::string& product : plan.project->products())
       check_product(model, product, context);
     BuiltTree built = read_built_tree(model, wanted.targets, wanted.installed);
-    built.revision = built.generation = new_generation();
+    built.revision = built.generation = std::to_string(file_clock_now());
     built.test_files = {plan.request.source};
     complete_built_tree(built, "the build", tree);
-    inputs.after_build(true, context.out());
+    LazyDependencies dependencies = inputs.dependencies();
+    inputs.after_build(true, dependencies, context.out());
     return built;
   }
 

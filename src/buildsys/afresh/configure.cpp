@@ -19,6 +19,7 @@ Paths system_folders(const Toolchain& compiler) {
 struct ConfigureAfresh {
   const AfreshSystem& system;
   Toolchain toolchain;
+  CompilerAnswers& compilers;
   TreeSetup setup;
   Wanted wanted;
   bool must_have_tests = false;
@@ -55,7 +56,7 @@ struct ConfigureAfresh {
                   hash_text(setup.settings.contents() + (setup.defers_strip ? "strip" : "")));
     inputs.digest("a tool of the stage", hash_text(setup.script_line));
     inputs.files("a file of the stage", read_files);
-    inputs.files("the compiler", compiler_files(toolchain));
+    inputs.files("the compiler", compilers.files_of(toolchain));
   }
 
   [[nodiscard]] std::string find_change(FileHashes& hashes, bool /*released*/) const {
@@ -70,7 +71,7 @@ struct ConfigureAfresh {
   Outcome<Configured> run(StepContext& context) {
     const OutFolder& out = context.out();
     const fs::path& tree = setup.stage.root;
-    const std::string compiler = context.hashes().of_all(compiler_files(toolchain));
+    const std::string compiler = context.hashes().of_all(compilers.files_of(toolchain));
     ConfigureInputs inputs(watched, context.hashes());
     empty_tree(out);
     if (profile)
@@ -183,6 +184,7 @@ StepRef<Configured> AfreshSystem::add_configure(Plan& plan, const Stage& stage) 
     const Wanted wanted = wanted_in(plan, spec);
     ConfigureAfresh configure{.system = *this,
                               .toolchain = tools_.compiler,
+                              .compilers = plan.compilers,
                               .setup = setup_for(spec, tree, script),
                               .wanted = wanted,
                               .must_have_tests = wanted.tests && request_.pipeline.stages.empty(),
@@ -193,8 +195,7 @@ StepRef<Configured> AfreshSystem::add_configure(Plan& plan, const Stage& stage) 
                               .built_from = watched_in(plan, spec),
                               .aside = plan.layout.work(id)};
     configure.read_files.push_back(script);
-    if (!request_.dry_run)
-      configure.watched.setup = look_at_compiler(tools_.compiler, request_.out, {});
+    configure.watched.setup = look_at_compiler(plan, spec.kind, {});
     return configure;
   });
 }

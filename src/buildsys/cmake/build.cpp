@@ -35,6 +35,13 @@ void collect_test_files(const fs::path& folder, Paths& files) {
   });
 }
 
+/// What the build tool did of its own accord, as after `touch`; empty if it had no effect.
+std::string work_found(const Journal& journal, fs::file_time_type since, bool has_other_results) {
+  if (const fs::path object = journal.first_compiled_after(since); !object.empty())
+    return "the build tool made " + journal.shortened(object).string() + " again";
+  return has_other_results ? "the build tool changed a target" : "";
+}
+
 struct Build {
   const CmakeSystem& system;
   BuildTool tool;
@@ -52,9 +59,6 @@ struct Build {
   UnlistedInputs::Place unlisted;
   std::vector<Suspect> suspects;
   JobCost job_cost;
-
-  bool idle = true;
-  std::string reason;
 
   [[nodiscard]] Commands preview() const {
     Command command = tool.command(tree, targets);
@@ -88,49 +92,56 @@ struct Build {
     leave_out_idle_programs();
     add_what_tests_need();
     BuildInputs inputs(watched, context.hashes());
-    reason = inputs.before_build(context.out());
     launcher_env[vouchers_variable] = inputs.vouchers();
     UnlistedInputs others(unlisted, context.hashes());
-    // An inner build's install rules come from the source, and no job shows that they changed.
-    const bool has_same_source = others.has_same_source();
-    const std::string unlisted_change = others.before_build(command_for({}).env, context);
-    idle = unlisted_change.empty();
-    reason = reason.empty() ? unlisted_change : reason;
+    std::string reason = delete_what_is_outdated(inputs, others, context);
     auto built = context.previous.get<BuiltTree>();
+    const Journal journal(tree);
+    const fs::file_time_type last_job = journal.last_written();
     const std::string former_results = hash_results(built, context.hashes());
     try {
       build(context, targets);
-      if (!idle && inputs.delete_overtaken(context.out()))
+      if (inputs.delete_overtaken(context.out()))
         build(context, targets);
       if (built.revision != CodeModel::revision(tree))
         built = read_tree();
       build_installed_files(context, built.install);
     } catch (...) {
-      settle_depfiles();
       inputs.after_failed_build(context.out());
       throw;
     }
-    settle_depfiles();
-    inputs.after_build(!idle, context.out());
-    others.after_build(!idle);
-    idle = idle || (unlisted_change.empty() && inputs.did_only_renew_dates() &&
-                    hash_results(built, context.hashes()) == former_results);
+    // Only the effects tell whether there was work: custom targets and the steps of external
+    // projects run in every build.
+    const std::string results = hash_results(built, context.hashes());
+    if (reason.empty())
+      reason = work_found(journal, last_job, context.previous.empty() || results != former_results);
+    const bool idle = reason.empty();
+    const bool did_work = !idle || journal.last_written() != last_job;
+    LazyDependencies dependencies = inputs.dependencies();
+    inputs.after_build(did_work, dependencies, context.out());
+    others.after_build(did_work, dependencies);
     if (!own_cache.empty())
       context.out().discard(own_cache);
     for (const std::string& warning : workarounds(tree))
       context.warn(warning);
-    built.generation = idle && has_same_source ? context.previous.value("generation", "") : "";
-    if (built.generation.empty())
-      built.generation = new_generation();
+    // What an inner build makes and installs is in no journal, but follows from the source.
+    built.generation = hash_text(unlisted.source.version(context.hashes()).id +
+                                 std::to_string(journal.last_written().time_since_epoch().count()));
     complete_built_tree(built, tool.program(), tree);
-    return {.result = built,
-            .digest = hash_results(built, context.hashes()),
-            .idle = idle,
-            .reason = reason,
-            .incremental = true};
+    return {
+        .result = built, .digest = results, .idle = idle, .reason = reason, .incremental = true};
   }
 
 private:
+  /// Returns a change that leaves work, if any.
+  std::string delete_what_is_outdated(BuildInputs& inputs, UnlistedInputs& others,
+                                      StepContext& context) const {
+    LazyDependencies dependencies = inputs.dependencies();
+    const std::string listed = inputs.before_build(dependencies, context.out());
+    const std::string other = others.before_build(dependencies, command_for({}).env, context);
+    return listed.empty() ? other : listed;
+  }
+
   [[nodiscard]] BuiltTree read_tree() const {
     const CodeModel model(tree);
     BuiltTree built = read_built_tree(model, targets, for_install, [&](const Target& target) {
@@ -176,11 +187,15 @@ private:
   }
 
   /// Runs the build tool until it succeeds, or until no workaround for a failure is left.
-  void build(StepContext& context, const Strings& names) {
+  void build(StepContext& context, const Strings& names) const {
     for (;;) {
       FailureListener failures;
       try {
-        RunOptions options = listening(context, failures);
+        RunOptions options = with_progress(context);
+        options.on_line = [&failures, report = options.on_line](std::string_view line) {
+          report(line);
+          failures.hear(line);
+        };
         if (job_cost && tool.generator == Generator::Ninja)
           report_share(command_for(names), job_cost, options, context);
         context.check(keeping_depfiles(command_for(names)),
@@ -191,12 +206,6 @@ private:
         handle(error, failures, context);
       }
     }
-  }
-
-  /// Also for a build that is cut short, or the next would count their users as work ahead.
-  void settle_depfiles() const {
-    if (!idle && tool.generator == Generator::Ninja)
-      fill_empty_depfiles(tree);
   }
 
   void handle(const Error& error, const FailureListener& failures, StepContext& context) const {
@@ -221,21 +230,7 @@ private:
     return command;
   }
 
-  RunOptions listening(StepContext& context, FailureListener& failures) {
-    RunOptions options = with_progress(context);
-    options.on_line = [this, &failures, report = options.on_line](std::string_view line) {
-      report(line);
-      failures.hear(line);
-      const auto progress = parse_progress(line);
-      const bool is_work = progress && progress->is_work;
-      idle = idle && !is_work;
-      if (reason.empty() && is_work)
-        reason = "the build tool found work: " + std::string(line.substr(line.find("] ") + 2));
-    };
-    return options;
-  }
-
-  void build_installed_files(StepContext& context, const InstallRules& install) {
+  void build_installed_files(StepContext& context, const InstallRules& install) const {
     Strings names = targets;
     append_new(names, install.targets);
     if (names.size() > targets.size())
@@ -246,8 +241,8 @@ private:
     const fs::path needs_all = tree / ".pgo-build-install-needs-all";
     if (std::ranges::any_of(install.files, missing))
       write_file(needs_all, "");
-    if (FailureListener ignored; for_install && fs::exists(needs_all))
-      context.run(keeping_depfiles(command_for({"all"}, true)), listening(context, ignored));
+    if (for_install && fs::exists(needs_all))
+      context.run(keeping_depfiles(command_for({"all"}, true)), with_progress(context));
   }
 };
 
@@ -286,11 +281,8 @@ StepRef<BuiltTree> CmakeSystem::add_build(Plan& plan, const Tree& tree,
     build.unlisted = {.store = observations_file(plan.layout, tree.name + ".unlisted"),
                       .source = source_folder_of(plan),
                       .tree = tree.path,
-                      .generator = plan.request.generator,
                       .is_self_contained = plan.project->traits().is_llvm};
-    if (!plan.request.dry_run)
-      build.watched.setup =
-          look_at_compiler(plan.tools.compiler_of(spec.kind), plan.request.out, build.env);
+    build.watched.setup = look_at_compiler(plan, spec.kind, build.env);
     build.suspects = suspects_of(plan, spec);
     build.job_cost = plan.project->job_cost(spec);
     return build;

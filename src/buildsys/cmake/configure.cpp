@@ -90,6 +90,7 @@ struct Configure {
   const CmakeSystem* system;
   CmakeInvocation invocation;
   Toolchain toolchain;
+  CompilerAnswers& compilers;
   Strings targets; ///< Each must exist.
   Strings optional_targets;
   Strings started_targets; ///< By training workloads.
@@ -132,7 +133,7 @@ struct Configure {
       inputs.digest(cache.file, hash_text(to_text(Json(cache.values))));
     for (const fs::path& file : included_files)
       inputs.file(file);
-    inputs.files("the compiler", compiler_files(toolchain));
+    inputs.files("the compiler", compilers.files_of(toolchain));
   }
 
   [[nodiscard]] std::string find_change(FileHashes& hashes, bool released) const {
@@ -152,7 +153,7 @@ struct Configure {
 
   Outcome<Configured> run(StepContext& context) const {
     const fs::path& tree = invocation.build;
-    const std::string compiler = context.hashes().of_all(compiler_files(toolchain));
+    const std::string compiler = context.hashes().of_all(compilers.files_of(toolchain));
     const std::string settings = settings_digest(context.hashes());
     ConfigureInputs inputs(watched, context.hashes());
     restore_swapped_files(tree, context.out()); // Or they would replace what CMake writes now.
@@ -309,6 +310,7 @@ Configure configure_for(const CmakeSystem& system, const Plan& plan, const Stage
   Configure configure{.system = &system,
                       .invocation = system.invocation(spec, results),
                       .toolchain = plan.tools.compiler_of(spec.kind),
+                      .compilers = plan.compilers,
                       .targets = required_targets(plan, spec),
                       .optional_targets = plan.project->optional_targets(spec),
                       .included_files = system.included_files(spec.kind),
@@ -317,15 +319,12 @@ Configure configure_for(const CmakeSystem& system, const Plan& plan, const Stage
   if (plan.request.trains_pgo())
     for (const Workload& workload : plan.request.pipeline.train)
       append_new(configure.started_targets, {uses_of(workload).started});
-  const Request& request = plan.request;
   // A large project's trace would take half a gigabyte. Its checkout has all that it reads.
   configure.traces = !plan.project->traits().is_llvm;
   configure.watched = {.store = observations_file(plan.layout, configure_step_name(spec.name)),
                        .source = source_folder_of(plan),
                        .followed_branches = followed_branches_file(plan)};
-  if (!request.dry_run)
-    configure.watched.setup =
-        look_at_compiler(configure.toolchain, request.out, configure.invocation.env);
+  configure.watched.setup = look_at_compiler(plan, spec.kind, configure.invocation.env);
   return configure;
 }
 

@@ -73,7 +73,7 @@ public:
     const bool acts = contains({"configure_file", "file", "execute_process", "try_run"}, command);
     if (!reads_clock && !acts && !(has_path && may_read(command)))
       return;
-    const Json json = Json::parse(line, nullptr, false);
+    const Json json = try_parse_json(line);
     if (!json.is_object())
       return;
     const Call call{command, json.at("args"), json.value("file", "")};

@@ -81,7 +81,8 @@ std::string UnlistedInputs::known_change() {
   return "";
 }
 
-std::string UnlistedInputs::before_build(const Environment& env, StepContext& context) {
+std::string UnlistedInputs::before_build(LazyDependencies& dependencies, const Environment& env,
+                                         StepContext& context) {
   const bool was_cut_short = known_["setup"]["source"] == unsure_mark;
   std::string change = known_change();
   if (place_.is_self_contained && change.empty())
@@ -89,7 +90,7 @@ std::string UnlistedInputs::before_build(const Environment& env, StepContext& co
   std::string reason = renew_external_projects(change, context.out());
   known_["setup"]["source"] = unsure_mark;
   save_observations(place_.store, known_);
-  const Dependencies graph = read_dependencies(place_.generator, place_.tree);
+  const Dependencies& graph = dependencies.get();
   const fs::path generated = rerun_scripts({.graph = graph,
                                             .source = place_.source.root,
                                             .scratch = place_.store.string() + ".former",
@@ -123,10 +124,10 @@ std::string UnlistedInputs::renew_external_projects(const std::string& change,
   return reason;
 }
 
-void UnlistedInputs::after_build(bool did_work) {
+void UnlistedInputs::after_build(bool did_work, LazyDependencies& dependencies) {
   std::map<std::string, std::string>& setup = known_["setup"];
   if (did_work && !place_.is_self_contained) {
-    const Dependencies graph = read_dependencies(place_.generator, place_.tree);
+    const Dependencies& graph = dependencies.get();
     const auto embedding = find_embedding_compiles(graph);
     const Seen before = std::exchange(known_["file"], {});
     if (embedding.empty())

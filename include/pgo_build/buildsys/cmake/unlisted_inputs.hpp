@@ -15,7 +15,6 @@ public:
     fs::path store; ///< Outside the tree, so that it outlives --low-disk.
     SourceFolder source;
     fs::path tree;
-    Generator generator = Generator::Ninja;
     /// The checkout has all that the build reads, and no source embeds a file. True of LLVM.
     bool is_self_contained = false;
   };
@@ -25,12 +24,10 @@ public:
   /// For a tree that --low-disk deleted: something that changed since, or nothing.
   [[nodiscard]] std::string find_change();
 
-  /// As that of the last build. Ask before `before_build`.
-  [[nodiscard]] bool has_same_source() { return known_["setup"]["source"] == source_.id; }
-
   /// Comes before the build tool, which has `env`. Returns the change that leaves work, if any.
-  std::string before_build(const Environment& env, StepContext& context);
-  void after_build(bool did_work);
+  std::string before_build(LazyDependencies& dependencies, const Environment& env,
+                           StepContext& context);
+  void after_build(bool did_work, LazyDependencies& dependencies);
 
 private:
   [[nodiscard]] std::string known_change();
