@@ -9,7 +9,6 @@
 #include <algorithm>
 
 // The kinds of observation, each but the last two by a file's path:
-//   depfile  the contents of one that is in no journal
 //   file     its contents            date    its mtime
 //   tests    see `tested_names`  shadowing see `find_shadowing_files`
 //   folder   one that is searched    setup   what holds for the whole tree
@@ -157,7 +156,7 @@ bool BuildInputs::delete_overtaken(const OutFolder& out) {
       rewritten.insert(path);
   if (rewritten.empty())
     return false;
-  must_record_ = true;
+  must_record_ = true; // A custom command's depfile may be among them.
   const Dependencies graph = read_dependencies(place_.generator, place_.tree);
   bool deleted = false;
   for (const Dependencies::Rule& rule : graph.rules) {
@@ -172,16 +171,9 @@ bool BuildInputs::delete_overtaken(const OutFolder& out) {
   return deleted;
 }
 
-/// The build tool may have run CMake, or a custom command that now reads other files.
-bool BuildInputs::has_other_rules() {
-  return setup_differs("configure", revision()) ||
-         std::ranges::any_of(known_["depfile"], [&](const auto& depfile) {
-           return look_at_file(depfile.first, hashes_) != depfile.second;
-         });
-}
-
 void BuildInputs::after_build(bool did_work, LazyDependencies& dependencies, const OutFolder& out) {
-  if (did_work || must_record_ || has_other_rules())
+  // The build tool may have run CMake.
+  if (did_work || must_record_ || setup_differs("configure", revision()))
     record(dependencies.get(), false, setup_at(file_clock_now()));
   out.discard(vouchers());
   out.discard(marker());
@@ -241,8 +233,6 @@ void BuildInputs::record(const Dependencies& graph, bool was_killed, Setup setup
         (file.is_named || is_within(file.path, place_.tree) || !hashes_.is_ours(file.path)))
       record_file(file, was_killed, now);
   }
-  for (const auto& [depfile, output] : graph.depfiles)
-    now["depfile"][depfile] = look_at_file(depfile, hashes_);
   for (const std::string& folder : graph.folders)
     now["folder"][folder];
   for (const fs::path& folder :

@@ -265,7 +265,6 @@ private:
   }
 
   void read_depfile(const fs::path& file) {
-    result_.depfiles[file];
     for_each_depfile_rule(file, [&](const Strings& words) { add_rule(words); });
   }
 
@@ -367,7 +366,7 @@ bool Dependencies::delete_outputs(const Rule& rule, const OutFolder& out) const 
 
 void Dependencies::fill_empty_depfiles() const {
   for (const auto& [file, output] : depfiles)
-    if (!output.empty() && is_existing_file(file) && fs::is_empty(file))
+    if (is_existing_file(file) && fs::is_empty(file))
       write_file(file, replace_all(output, " ", "\\ ") + ":\n");
 }
 

@@ -60,7 +60,6 @@ private:
                                                     const Changes& changes);
   void keep_dates_of_rewritten_files(const Changes& changes);
   [[nodiscard]] Setup setup_at(std::int64_t time) const;
-  [[nodiscard]] bool has_other_rules();
   void record(const Dependencies& graph, bool was_killed, Setup setup);
   void record_file(const Dependencies::File& file, bool was_killed, Observations& now);
 

@@ -37,7 +37,7 @@ struct Dependencies {
   std::vector<File> files;
   std::vector<Rule> rules;       ///< Those with an output that exists.
   std::set<std::string> folders; ///< Named in their commands, as by -I and -L.
-  /// Those that are in no journal. Under ninja, each with the name by which it calls the output.
+  /// Those of ninja's that are in no journal, each with ninja's name for the output.
   std::map<fs::path, std::string> depfiles;
 };
 
