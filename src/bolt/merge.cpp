@@ -50,7 +50,9 @@ struct BoltMerge {
     Outcome<BoltHashes> outcome{.outputs = {output}};
     for (const fs::path& file : files_under(output))
       outcome.result.hashes[file.filename().string()] = context.hashes().of(file);
-    for (const std::string& target : published.empty() ? Strings() : targets) {
+    if (published.empty())
+      return outcome;
+    for (const std::string& target : targets) {
       const fs::path profile = bolt_profile_name(target);
       for (const fs::path& name : {profile, with_block_hashes(profile)}) {
         context.out().discard(published / name);

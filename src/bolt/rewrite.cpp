@@ -66,7 +66,9 @@ struct Relatives {
 Relatives relatives_of(const fs::path& file, const fs::path& root) {
   const std::string id = read_elf(file).build_id;
   Relatives relatives;
-  for (const fs::path& other : id.empty() ? Paths() : loadable_files(root)) {
+  if (id.empty())
+    return relatives;
+  for (const fs::path& other : loadable_files(root)) {
     if (real_path(other) == file || read_elf(other).build_id != id)
       continue;
     if (fs::file_size(other) == fs::file_size(file))

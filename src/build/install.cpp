@@ -25,6 +25,13 @@ Paths names_of(const fs::path& built) {
   return names;
 }
 
+void warn_of_files_outside(const Prefix& prefix, StepContext& context) {
+  for (const fs::path& name : prefix.outside) // A step gives each warning once.
+    context.warn(fmt::format("the project installs files outside its prefix, in /{0}; they are "
+                             "shipped in final/{0}",
+                             name.parent_path().string()));
+}
+
 struct Installed : Prefix {
   std::string from_rules; ///< A hash of what the rules installed.
 };
@@ -83,12 +90,8 @@ struct Install {
     else
       complete(prefix, place, context);
     context.out().discard(destdir());
-    std::set<fs::path> folders;
-    for (const fs::path& name : prefix_given ? Paths() : prefix.outside)
-      if (folders.insert(name.parent_path()).second)
-        context.warn(fmt::format("the project installs files outside its prefix, in /{0}; they are "
-                                 "shipped in final/{0}",
-                                 name.parent_path().string()));
+    if (!prefix_given)
+      warn_of_files_outside(prefix, context);
     return {.result = prefix,
             .outputs = {root},
             .idle = same,

@@ -235,9 +235,9 @@ void BuildInputs::record(const Dependencies& graph, bool was_killed, Setup setup
   }
   for (const std::string& folder : graph.folders)
     now["folder"][folder];
-  for (const fs::path& folder :
-       place_.generator ? CodeModel::compiler_folders(place_.tree) : Paths())
-    now["folder"][folder];
+  if (place_.generator)
+    for (const fs::path& folder : CodeModel::compiler_folders(place_.tree))
+      now["folder"][folder];
   now["shadowing"] = find_shadowing_files(now, hashes_, began_);
   now["setup"] = std::move(setup);
   save_observations(place_.store, now);

@@ -161,11 +161,10 @@ private:
     return true;
   }
 
-  /// Takes the absolute paths in a command for inputs of the last rule, or for folders it searches.
-  void add_mentions(std::string_view command) {
-    const auto [known, is_new] = mentions_.try_emplace(hash_number(command));
-    for (const std::string& word :
-         is_new ? shell_split(replace_all(command, "$$", "$")) : Strings()) {
+  /// The files that a command names by absolute paths. Any other such path is a searched folder.
+  Ids files_mentioned_in(std::string_view command) {
+    Ids files;
+    for (const std::string& word : shell_split(replace_all(command, "$$", "$"))) {
       for (const std::string& part : split(word, ',')) {
         const std::size_t slash = part.find('/');
         const std::string_view before = std::string_view(part).substr(0, slash);
@@ -174,11 +173,19 @@ private:
         if (slash == std::string::npos || !starts_path)
           continue;
         if (const std::string path = part.substr(slash); is_existing_file(path))
-          known->second.push_back(id_of(path, false));
+          files.push_back(id_of(path, false));
         else if (!contains(path, "="))
           result_.folders.insert((fs::path(path) / "").lexically_normal().parent_path());
       }
     }
+    return files;
+  }
+
+  /// Takes those for inputs of the last rule.
+  void add_mentions(std::string_view command) {
+    const auto [known, is_new] = mentions_.try_emplace(hash_number(command));
+    if (is_new)
+      known->second = files_mentioned_in(command);
     Ids& inputs = result_.rules.back().inputs;
     inputs.insert(inputs.end(), known->second.begin(), known->second.end());
   }

@@ -167,13 +167,14 @@ private:
     return time >= last_start_ && time <= last_end_;
   }
 
-  /// Counts a change. A file that has changed during `patience` runs in a row is one that the runs
+  /// Counts a change. A file that has changed during `most_runs` runs in a row is one that the runs
   /// write, and no longer counts.
-  void note_change(IndexEntry& entry, bool during_run, unsigned patience, const std::string& what) {
-    const unsigned runs = during_run ? std::min<unsigned>(entry.runs + 1, patience) : 0;
+  void note_change(IndexEntry& entry, bool during_run, unsigned most_runs,
+                   const std::string& what) {
+    const unsigned runs = during_run ? std::min<unsigned>(entry.runs + 1, most_runs) : 0;
     entry.runs = runs & 3U;
     altered_ = true;
-    if (runs < patience && changes_++ == 0)
+    if (runs < most_runs && changes_++ == 0)
       first_change_ = what;
   }
 

@@ -25,8 +25,9 @@ struct Compare {
     const Choice choice = comparison.choose(warnings);
     for (const std::string& warning : warnings)
       context.warn(warning);
-    for (const fs::path& mark : choice.noisy ? noise_marks : Paths())
-      write_file(mark, "");
+    if (choice.noisy)
+      for (const fs::path& mark : noise_marks)
+        write_file(mark, "");
     return {.result = choice, .digest = to_line(Json(choice))};
   }
 };

@@ -63,7 +63,7 @@ void try_shadows(const std::string& file, const Strings& folders, FileFinder& fi
 }
 
 /// The files that the lookups can find now.
-std::set<std::string> find_bystanders(const ParseInputs& inputs) {
+std::set<std::string> find_shadowing_headers(const ParseInputs& inputs) {
   FileFinder finder;
   for (const std::string& file : inputs.files)
     try_shadows(file, inputs.search_folders, finder);
@@ -117,7 +117,7 @@ std::optional<ParseInputs> record_inputs(Strings files, const Strings& forced_in
   inputs.tested_paths.assign(tested.begin(), tested.end());
   for (const std::string& folder : verbose.search_folders)
     inputs.search_folders.push_back(as_path_prefix(folder));
-  const std::set<std::string> shadowing_headers = find_bystanders(inputs);
+  const std::set<std::string> shadowing_headers = find_shadowing_headers(inputs);
   inputs.shadowing_headers.assign(shadowing_headers.begin(), shadowing_headers.end());
   inputs.gcc_folder = fs::path(verbose.gcc_installation).parent_path();
   inputs.gcc_versions = join(names_in(inputs.gcc_folder), "/");
@@ -141,7 +141,7 @@ bool inputs_unchanged(const ParseInputs& inputs) {
   }
   const std::set<std::string> known(inputs.shadowing_headers.begin(),
                                     inputs.shadowing_headers.end());
-  return std::ranges::includes(known, find_bystanders(inputs)) &&
+  return std::ranges::includes(known, find_shadowing_headers(inputs)) &&
          join(names_in(inputs.gcc_folder), "/") == inputs.gcc_versions;
 }
 

@@ -173,7 +173,7 @@ public:
     try {
       write_sum(with_one_weight(files, output.parent_path(), tools), output, tools, text);
     } catch (const Error& error) {
-      if (!contains(error.what(), "counts would overflow"))
+      if (error.kind != Error::Kind::Overflow)
         throw;
       // The error names a partial sum. The tool's own weighting finds the input, if it can.
       merge_instrumentation(files, {"--output=" + output.string()}, tools);

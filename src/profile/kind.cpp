@@ -14,9 +14,10 @@ Error damaged_profile(const fs::path& file, Strings evidence) {
 }
 
 Error overflowing_profile(const ProfileFile& file, Strings evidence) {
-  return bad_input(
-      fmt::format("counts would overflow with {} at weight {}", file.path.string(), file.weight),
-      "use smaller weights: only their ratio matters", std::move(evidence));
+  return bad_input(fmt::format("counts would overflow with {} at weight {}", file.path.string(),
+                               file.weight),
+                   "use smaller weights: only their ratio matters", std::move(evidence))
+      .of_kind(Error::Kind::Overflow);
 }
 
 void reading(const ProfileFile& file, const std::function<void()>& read) {

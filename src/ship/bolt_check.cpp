@@ -71,7 +71,9 @@ Candidate add_bolt_check(Plan& plan, const Candidate& input, Candidate bolted) {
   if (!plan.request.bolt.optional)
     return bolted;
   const StepRef<Prefix> rewrite = *bolted.prefix;
-  Step step{bolted.name + ".try", {rewrite, *input.prefix, input.tree.build}, {}, true};
+  Step step{.id = bolted.name + ".try",
+            .needs = {rewrite, *input.prefix, input.tree.build},
+            .optional = true};
   if (contains(plan.tools.to_build, "llvm-strip"))
     step.needs = plan.with_compiler(step.needs);
   wait_for_training(plan, step);

@@ -25,6 +25,7 @@ public:
     NeverStarted,  ///< The program is missing, or cannot be executed.
     TimedOut,
     OutOfRoom, ///< On the disk or in memory.
+    Overflow,  ///< Of a profile's counts.
     TooSlow,   ///< The result missed the speedup that was asked for.
     Bug        ///< In pgo-build. Nothing may work round it, or lay it at the user's door.
   };

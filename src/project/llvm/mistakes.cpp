@@ -64,10 +64,12 @@ void require_known_names(const LlvmSetup& setup) {
 
 /// A sparse checkout lacks folders that the tree's lists name.
 void require_checked_out(const LlvmSetup& setup) {
+  if (setup.request.dry_run)
+    return;
   const CmakeInvocation product = product_invocation(setup, StageKind::Optimized, true);
   Strings names = list_of(product, "LLVM_ENABLE_PROJECTS");
   append(names, list_of(product, "LLVM_ENABLE_RUNTIMES"));
-  for (const std::string& name : setup.request.dry_run ? Strings() : names)
+  for (const std::string& name : names)
     if (name != "all" && name != "llvm" && !setup.tree.has(name))
       throw bad_input(
           fmt::format("the LLVM checkout {} has no {}", setup.request.source.string(), name),

@@ -212,6 +212,29 @@ Workloads main_training(const LlvmSetup& setup) {
   return workloads;
 }
 
+/// Refuses a target that no workload can run, and returns a warning for each that is in doubt.
+Strings check_targets_are_trained(const LlvmSetup& setup, const Workloads& workloads) {
+  Strings warnings;
+  for (const std::string& target : setup.pipeline.targets) {
+    Reach reach = contains(big_libraries(setup), target) ? Reach::Yes : Reach::No;
+    for (const Workload& workload : workloads)
+      reach = std::max(reach, reach_of(workload, target, setup));
+    const std::string fix =
+        target == "lld"
+            ? "link with -fuse-ld=lld in one, add --training standard, or give --target clang"
+            : fmt::format("add one that runs ${{target:{}}}, or only ship it, with "
+                          "LLVM_DISTRIBUTION_COMPONENTS",
+                          target);
+    if (reach == Reach::No)
+      throw bad_input(fmt::format("no training workload runs the target \"{}\"", target), fix);
+    if (reach == Reach::Perhaps)
+      warnings.push_back(fmt::format("no training workload names the target \"{}\", and the merge "
+                                     "will fail unless one runs it; {}",
+                                     target, fix));
+  }
+  return warnings;
+}
+
 } // namespace
 
 std::vector<Workload> llvm_training(const LlvmSetup& setup) {
@@ -246,23 +269,8 @@ Strings check_training(const LlvmSetup& setup) {
   Workloads workloads = main_training(setup);
   std::erase_if(workloads, trains_bolt_alone);
   Strings warnings;
-  for (const std::string& target : workloads.empty() ? Strings() : setup.pipeline.targets) {
-    Reach reach = contains(big_libraries(setup), target) ? Reach::Yes : Reach::No;
-    for (const Workload& workload : workloads)
-      reach = std::max(reach, reach_of(workload, target, setup));
-    const std::string fix =
-        target == "lld"
-            ? "link with -fuse-ld=lld in one, add --training standard, or give --target clang"
-            : fmt::format("add one that runs ${{target:{}}}, or only ship it, with "
-                          "LLVM_DISTRIBUTION_COMPONENTS",
-                          target);
-    if (reach == Reach::No)
-      throw bad_input(fmt::format("no training workload runs the target \"{}\"", target), fix);
-    if (reach == Reach::Perhaps)
-      warnings.push_back(fmt::format("no training workload names the target \"{}\", and the merge "
-                                     "will fail unless one runs it; {}",
-                                     target, fix));
-  }
+  if (!workloads.empty())
+    warnings = check_targets_are_trained(setup, workloads);
   if (!has_built_in_training(setup) && setup.options.has_train_flag)
     warnings.emplace_back(
         "--train replaces the standard training; add --training standard to run both");
