@@ -3,10 +3,11 @@
 #include "pgo_build/support/hash.hpp"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <map>
 
 // An entry is a list of fields, each ended by NUL. The first is the heading, and each other starts
-// with a letter that says what it is.
+// with a letter that says what it is. Only `Succeeded` may be added after `End`.
 
 namespace pgo_build {
 namespace {
@@ -86,9 +87,21 @@ void Journal::write(const JournalEntry& entry) const {
   write_file(entry_file(entry.output), text);
 }
 
+void Journal::begin(const JournalEntry& entry) const {
+  // ext4 starts writing to the disk if a file is renamed over another.
+  fs::remove(entry_file(entry.output));
+  fs::remove(depfile_of(entry.output));
+  write(entry);
+}
+
+void Journal::mark_succeeded(const fs::path& output) const {
+  const fs::path file = entry_file(output);
+  Descriptor(file, O_WRONLY | O_APPEND | O_CREAT).write(std::string{Succeeded, '\0'}, file);
+}
+
 std::optional<JournalEntry> Journal::read(const fs::path& file) const {
   const Strings fields = is_plain_file(file) ? split(read_file(file), '\0') : Strings();
-  if (fields.size() < 2 || fields.front() != journal_heading || fields.back().front() != End)
+  if (fields.size() < 2 || fields.front() != journal_heading || !contains(fields, std::string{End}))
     return std::nullopt;
   JournalEntry entry;
   for (auto field = fields.begin() + 1; field != fields.end(); ++field) {

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -85,6 +86,12 @@ int exit_code_like(const ChildResult& child) {
   std::signal(signal, SIG_DFL);
   std::raise(signal);
   return 128 + signal;
+}
+
+void tune_compilers_allocator() {
+  ::setenv("GLIBC_TUNABLES",
+           "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=1000",
+           0);
 }
 
 void print_errors(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }

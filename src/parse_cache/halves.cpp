@@ -11,7 +11,6 @@
 #include "pgo_build/parse_cache/varying_macros.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace pgo_build {
 namespace {
@@ -94,14 +93,6 @@ HalvesResult generate_code(const Compile& compile, const ParseEntry& entry, cons
   return {.errors = std::move(*errors)};
 }
 
-/// A compiler allocates many small objects, and glibc's defaults suit it badly. With huge pages and
-/// larger thread caches, each half takes 5 to 10% less time.
-void tune_allocator() {
-  ::setenv("GLIBC_TUNABLES",
-           "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=1000",
-           0);
-}
-
 HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settings) {
   if (std::string obstacle = obstacle_to_halves(compile); !obstacle.empty())
     return {.obstacle = std::move(obstacle)};
@@ -117,7 +108,6 @@ HalvesResult try_halves(const Compile& compile, const ParseCacheSettings& settin
   if (flags_mention_varying_macro(plan.args))
     return {.obstacle = "varying-macro"};
 
-  tune_allocator();
   const ParseStore store(settings.cache_folder, settings.limit_bytes);
   std::optional<ParseEntry> entry = find_parse(compile, plan, store);
   std::string outcome = "reused";

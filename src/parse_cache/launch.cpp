@@ -131,6 +131,7 @@ void count_compile(const std::string& outcome) {
 bool is_behind_ccache() { return !environment(behind_ccache).empty(); }
 
 int launch_compile(const Strings& launcher, const Strings& command) {
+  tune_compilers_allocator();
   const CompileLaunch launch(command, read_parse_cache_settings());
   return launcher.empty() ? launch.run() : launch.run_through(launcher);
 }

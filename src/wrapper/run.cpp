@@ -41,7 +41,11 @@ int run_where_it_belongs(const Job& job, const WrapperCall& call, const Journal&
                             ? std::max(job.slots, remote.local_jobs)
                             : std::min(job.slots, remote.local_jobs);
   const Descriptor slot = take_slot(most, journal.folder());
-  return exit_code_like({run_forked([&] { return run.start_here(); })});
+  return exit_code_like({run_forked([&] {
+    if (job.entry.kind == JobKind::Compile)
+      tune_compilers_allocator();
+    return run.start_here();
+  })});
 }
 
 /// Ninja deletes a depfile once it has read it, so the journal has a second name for it.
@@ -62,14 +66,13 @@ bool keep_output(const Job& job, const Journal& journal) {
   return true;
 }
 
-int run_job(Job job, const WrapperCall& call, const Journal& journal) {
-  JournalEntry& entry = job.entry;
+int run_job(const Job& job, const WrapperCall& call, const Journal& journal) {
+  const JournalEntry& entry = job.entry;
   if (entry.output.empty())
     return as_compiler_run(entry, call).start_here();
   if (keep_output(job, journal))
     return 0;
-  fs::remove(journal.depfile_of(entry.output));
-  journal.write(entry);
+  journal.begin(entry);
   std::optional<KeptObject> kept;
   if (!job.compiler.empty())
     kept.emplace(job, journal);
@@ -80,8 +83,7 @@ int run_job(Job job, const WrapperCall& call, const Journal& journal) {
       kept->keep();
   }
   link_depfile(job.depfile, journal.depfile_of(entry.output));
-  entry.succeeded = true;
-  journal.write(entry);
+  journal.mark_succeeded(entry.output);
   return 0;
 }
 

@@ -42,6 +42,23 @@ TEST(Journal, HasNoEntryThatIsCutShortOrOfAnotherVersion) {
   }
 }
 
+TEST(Journal, FollowsACommandFromItsStartToItsSuccess) {
+  const Scratch tree;
+  const Journal journal(tree.path());
+  JournalEntry entry{.directory = tree.path(), .source = "/a.c", .output = tree.write("a.o", "")};
+  write_file(journal.depfile_of(entry.output), "of an earlier compile");
+  const fs::file_time_type past = journal.last_written() - std::chrono::hours(1);
+  fs::last_write_time(journal.folder(), past);
+  EXPECT_EQ(journal.first_compiled_after(past), "");
+  journal.begin(entry);
+  EXPECT_EQ(journal.find(entry.output), entry);
+  EXPECT_FALSE(fs::exists(journal.depfile_of(entry.output)));
+  journal.mark_succeeded(entry.output);
+  entry.succeeded = true;
+  EXPECT_EQ(journal.find(entry.output), entry);
+  EXPECT_EQ(journal.first_compiled_after(past), entry.output);
+}
+
 TEST(Journal, IsTheSameThroughALinkToItsTree) {
   const Scratch scratch;
   const fs::path object = scratch.write("real/a.o", "");

@@ -35,6 +35,9 @@ public:
   explicit Journal(const fs::path& tree);
 
   void write(const JournalEntry& entry) const;
+  /// Before and after its command runs. The first also forgets the former depfile.
+  void begin(const JournalEntry& entry) const;
+  void mark_succeeded(const fs::path& output) const;
   /// Nothing if there is no entry, or it is damaged or of another version.
   [[nodiscard]] std::optional<JournalEntry> find(const fs::path& output) const;
   /// In no particular order. The output of an entry may be gone.

@@ -50,4 +50,9 @@ int exit_code_like(const ChildResult& child);
 
 void print_errors(std::string_view text);
 
+/// For the compilers that this process starts, unless the user has set GLIBC_TUNABLES. They
+/// allocate many small objects, and take about 5% less time with huge pages and larger thread
+/// caches. A ThinLTO link would take 5% more.
+void tune_compilers_allocator();
+
 } // namespace pgo_build
