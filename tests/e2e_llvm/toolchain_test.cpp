@@ -264,6 +264,14 @@ TEST(MiniLlvm, ARuntimeFollowsItsDefinitionsItsClangAndItsSources) {
   write_file(source, replace_all(read_file(source), "si2", "di2"));
   fs::last_write_time(source, written_at);
   EXPECT_TRUE(shipped_sections({}).contains(".text.__popcountdi2"));
+
+  // Only the inner build sees a reason to compile, as after an update of the system's headers.
+  const fs::path header = checkout.scratch.write("system.h", "");
+  write_file(source, "#include \"" + header.string() + "\"\n" + read_file(source));
+  EXPECT_FALSE(shipped_sections({}).contains(".text.added"));
+  write_file(header, "void added(void) {}\n");
+  touch(source);
+  EXPECT_TRUE(shipped_sections({}).contains(".text.added"));
 }
 
 TEST(MiniLlvm, IsBuiltWithStageOnesLibcxxAgainstASysroot) {

@@ -8,13 +8,13 @@
 #include "pgo_build/buildsys/cmake/failure_listener.hpp"
 #include "pgo_build/buildsys/cmake/system.hpp"
 #include "pgo_build/buildsys/cmake/unlisted_inputs.hpp"
+#include "pgo_build/buildsys/dates.hpp"
 #include "pgo_build/buildsys/dependencies.hpp"
 #include "pgo_build/journal/vouchers.hpp"
-#include "pgo_build/support/hash.hpp"
 #include "pgo_build/support/quote.hpp"
 
 #include <algorithm>
-#include <set>
+#include <fmt/format.h>
 
 namespace pgo_build {
 namespace {
@@ -98,6 +98,7 @@ struct Build {
     auto built = context.previous.get<BuiltTree>();
     const Journal journal(tree);
     const fs::file_time_type last_job = journal.last_written();
+    const std::int64_t last_inner_compile = date_of_inner_objects();
     const std::string former_results = hash_results(built, context.hashes());
     try {
       build(context, targets);
@@ -113,8 +114,11 @@ struct Build {
     // Only the effects tell whether there was work: custom targets and the steps of external
     // projects run in every build.
     const std::string results = hash_results(built, context.hashes());
+    const std::int64_t inner_compile = date_of_inner_objects();
+    const bool has_other_results = context.previous.empty() || results != former_results ||
+                                   inner_compile != last_inner_compile;
     if (reason.empty())
-      reason = work_found(journal, last_job, context.previous.empty() || results != former_results);
+      reason = work_found(journal, last_job, has_other_results);
     const bool idle = reason.empty();
     const bool did_work = !idle || journal.last_written() != last_job;
     LazyDependencies dependencies = inputs.dependencies();
@@ -124,15 +128,25 @@ struct Build {
       context.out().discard(own_cache);
     for (const std::string& warning : workarounds(tree))
       context.warn(warning);
-    // What an inner build makes and installs is in no journal, but follows from the source.
-    built.generation = hash_text(unlisted.source.version(context.hashes()).id +
-                                 std::to_string(journal.last_written().time_since_epoch().count()));
+    built.generation =
+        fmt::format("{} {} {}", unlisted.source.version(context.hashes()).id,
+                    journal.last_written().time_since_epoch().count(), inner_compile);
     complete_built_tree(built, tool.program(), tree);
     return {
         .result = built, .digest = results, .idle = idle, .reason = reason, .incremental = true};
   }
 
 private:
+  /// Of the newest. The compiles of LLVM's runtimes are in no journal.
+  [[nodiscard]] std::int64_t date_of_inner_objects() const {
+    std::int64_t newest = 0;
+    for (const fs::path& part : system.inner_build_state(tree))
+      for (const fs::path& file : files_under(part))
+        if (file.extension() == ".o")
+          newest = std::max(newest, date_of(file));
+    return newest;
+  }
+
   /// Returns a change that leaves work, if any.
   std::string delete_what_is_outdated(BuildInputs& inputs, UnlistedInputs& others,
                                       StepContext& context) const {
