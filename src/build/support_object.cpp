@@ -40,11 +40,11 @@ SupportObject add_support_object(Plan& plan, const std::string& id, const std::s
     return flag != "-m32" && !flag.starts_with("--target=") && !flag.starts_with("--sysroot=");
   });
   append(flags, plan.tools.compiler.target_flags);
-  const CompileSupport compile{.toolchain = plan.tools.compiler,
-                               .compilers = plan.compilers,
-                               .source = plan.layout.cache_file(name),
-                               .object = object,
-                               .flags = flags};
+  CompileSupport compile{.toolchain = plan.tools.compiler,
+                         .compilers = plan.compilers,
+                         .source = plan.layout.cache_file(name),
+                         .object = object,
+                         .flags = flags};
   return {plan.graph.add({id, plan.with_compiler()}, [compile](const Results&) { return compile; }),
           object};
 }
