@@ -64,6 +64,10 @@ Strings CmakeInvocation::to_args() const {
   extend("CMAKE_CXX_FLAGS", "CXXFLAGS", cflags_);
   for (const std::string kind : {"EXE", "MODULE", "SHARED"})
     extend("CMAKE_" + kind + "_LINKER_FLAGS", "LDFLAGS", ldflags_);
+  // From 4.2 on, CMake can name the folders of objects by hashes, which its File API does not give.
+  constexpr const char* object_folders = "CMAKE_INTERMEDIATE_DIR_STRATEGY";
+  if (value(object_folders) || !environment(object_folders).empty())
+    whole.add_flag(object_folders, "FULL");
 
   Strings args{"cmake", "-G", generator == Generator::Ninja ? "Ninja" : "Unix Makefiles"};
   append(args, {"-S", source, "-B", build});

@@ -33,6 +33,16 @@ TEST(Invocation, TheLastDefinitionWinsAndANewOneMustBeNew) {
                                            "-C", "/c.cmake", "-DA=2", "-DB:PATH="}));
 }
 
+TEST(Invocation, KeepsTheNamesOfTargetsInTheFoldersOfTheirObjects) {
+  const std::string name = "CMAKE_INTERMEDIATE_DIR_STRATEGY";
+  CmakeInvocation defining;
+  defining.add_flag(name + ":STRING", "SHORT");
+  EXPECT_EQ(defining.to_args().back(), "-D" + name + "=FULL");
+  ::setenv(name.c_str(), "SHORT", 1);
+  EXPECT_THAT(CmakeInvocation().to_args(), Contains("-D" + name + "=FULL"));
+  ::unsetenv(name.c_str());
+}
+
 TEST(Invocation, FlagsFollowTheUsersOwnFromADefinitionACacheOrTheEnvironment) {
   ::setenv("LDFLAGS", "-from-environment", 1);
   CmakeInvocation invocation;
