@@ -69,11 +69,10 @@ std::string configuration_state(const Strings& files, const Strings& folders) {
   Strings state;
   for (const std::string& file : files)
     state.push_back(hash_file(file) + file);
-  std::error_code ignored;
   for (const std::string& folder : folders)
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-      if (entry.path().native().ends_with(".cfg"))
-        state.push_back(entry.path());
+    for (const std::string& name : names_in(folder))
+      if (name.ends_with(".cfg"))
+        state.push_back(fs::path(folder) / name);
   std::ranges::sort(state);
   return join(state, "\n");
 }

@@ -78,10 +78,8 @@ void WorkloadFiles::walk_entry(const fs::path& path, bool inside_out, std::set<f
         !stamp.empty() && ::access(path.c_str(), R_OK) == 0)
       visit(path, stamp);
   } else if (seen.insert(real_path(path)).second) { // Links may lead in a circle.
-    Paths entries(fs::directory_iterator(path, unreadable), {});
-    std::ranges::sort(entries);
-    for (const fs::path& entry : entries)
-      walk_entry(entry, inside_out, seen, visit);
+    for (const std::string& name : names_in(path))
+      walk_entry(path / name, inside_out, seen, visit);
   }
 }
 
